@@ -1,0 +1,1 @@
+"""The CDS Hooks service: protocol, cards, client trust, FHIR client, audit store and pages."""

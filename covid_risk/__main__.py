@@ -1,0 +1,4 @@
+from covid_risk.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="covid-risk")

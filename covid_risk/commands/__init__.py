@@ -1,0 +1,1 @@
+"""One module per `covid-risk` command, each with a Click `command`."""

@@ -1,0 +1,1 @@
+"""FHIR resources and an as-of time in, a presentation out. No HTTP and no models."""

@@ -1,0 +1,1 @@
+"""A presentation in, an assessment out. No FHIR and no HTTP."""

@@ -1,0 +1,1 @@
+"""Published bedside scores, shown beside the model."""

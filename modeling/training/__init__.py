@@ -1,0 +1,1 @@
+"""Fitting, validating and exporting model bundles. Needs the `train` extra."""
