@@ -1,0 +1,1 @@
+"""Accuracy with intervals, and the reports and model cards that show it."""
