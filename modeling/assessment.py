@@ -49,7 +49,7 @@ class Estimate(Struct, frozen=True, kw_only=True):
     time: datetime | None  # of the newest value used
     probability: float
     log_odds: float
-    low: float  # the uncertainty range, as probabilities
+    low: float  # the 80% uncertainty range, as probabilities
     high: float
     band: Band
     percentile: float  # 0 to 100, in the reference population
@@ -61,6 +61,7 @@ class Estimate(Struct, frozen=True, kw_only=True):
     thin: bool  # so much is missing that the card must say so
     outside: tuple[str, ...]  # inputs beyond the range seen in training
     path: TreePath | None = None
+    vote: bool | None = None  # the two-of-three vote, from a bundle trained with one
 
 
 class ModelFacts(Struct, frozen=True):

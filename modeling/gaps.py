@@ -1,0 +1,69 @@
+"""What the inputs that a chart lacks are likely to add, given those that it has.
+
+The members read a gap as a typical value. That alone would make a frail patient with no blood
+results look well, so the expected effect of each unmeasured input is added back. The additive
+member's effects are treated as jointly Gaussian, with no negative partial correlation. Then,
+whichever inputs are missing, a worse recorded value can only raise the expectation.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modeling.arrays import Floats, Indices, Mask
+
+# E[expit(x)] is close to expit(mean / sqrt(1 + pi/8 * variance)) for Gaussian x.
+PROBIT_SCALE = np.pi / 8
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    """The gap model, given one pattern of gaps."""
+
+    missing: Indices
+    regression: Floats  # inputs x missing; the rows of the missing inputs are zero
+    offset: Floats
+    least: Floats
+    typical: Floats
+    covariance: Floats
+    variance: float  # of the log-odds that the missing inputs would add together
+
+    def log_odds(self, effects: Floats) -> Floats:
+        """No input is expected to be better than normal."""
+        expected = np.maximum(effects @ self.regression + self.offset, self.least)
+        result: Floats = expected.sum(axis=1) - self.typical
+        return result
+
+    @property
+    def shrinkage(self) -> float:
+        """Averaging risk over what is unknown draws it away from the extremes."""
+        return float((1 + PROBIT_SCALE * self.variance) ** -0.5)
+
+    def by_importance(self) -> Indices:
+        """The missing inputs, by how much measuring each would narrow the range."""
+        gain = self.covariance.sum(axis=1) ** 2 / self.covariance.diagonal()
+        return self.missing[np.argsort(-gain, kind="stable")]
+
+
+@dataclass(frozen=True)
+class Gaps:
+    mean: Floats  # of each input's additive effect
+    precision: Floats  # their inverse covariance
+    least: Floats  # the effect of the best value
+    typical: Floats  # the effect of the value that stands in for a gap
+
+    def given(self, absent: Mask) -> Unmeasured:
+        missing = np.flatnonzero(absent)
+        links = self.precision[:, missing]
+        covariance = np.linalg.inv(links[missing])
+        regression = -links @ covariance
+        regression[missing] = 0
+        return Unmeasured(
+            missing=missing,
+            regression=regression,
+            offset=self.mean[missing] - self.mean @ regression,
+            least=self.least[missing],
+            typical=self.typical[missing].sum(),
+            covariance=covariance,
+            variance=float(covariance.sum()),
+        )

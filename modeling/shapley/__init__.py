@@ -1,0 +1,1 @@
+"""Shapley values of the ensemble against one reference patient."""
