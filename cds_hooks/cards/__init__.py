@@ -1,0 +1,1 @@
+"""From an assessment to the card that a clinician reads."""

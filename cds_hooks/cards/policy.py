@@ -1,0 +1,65 @@
+"""What a site may choose about its cards, and what `config/cards.yaml` fixes for every site."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from modeling.assessment import Band
+from modeling.datafiles import Strict
+from modeling.presentation import Setting
+
+Indicator = Literal["info", "warning", "critical"]
+Text = Annotated[str, Field(min_length=1)]
+
+# `critical` pops up in some EHRs, so only a site can ask for it.
+PASSIVE: dict[Band, Indicator] = {
+    "low": "info",
+    "intermediate": "info",
+    "high": "warning",
+    "very-high": "warning",
+}
+
+
+class OverrideReason(Strict):
+    system: Text = "http://terminology.hl7.org/CodeSystem/non-adherence-reason-codes"
+    code: Text
+    display: Text
+
+
+class CardPolicy(Strict):
+    """The `cards` section of the site file."""
+
+    bands: dict[Setting, tuple[float, float, float]] = {}  # where each band above low begins
+    indicators: dict[Band, Indicator] = PASSIVE
+    lowest_band: Band = "low"
+    override_reasons: tuple[OverrideReason, ...] | None = None  # None: the shipped ones
+    suggest_risk_assessment: bool = False
+
+    @field_validator("bands")
+    @classmethod
+    def _rising(
+        cls, bands: dict[Setting, tuple[float, float, float]]
+    ) -> dict[Setting, tuple[float, float, float]]:
+        if not all(0 < first < second < third < 1 for first, second, third in bands.values()):
+            raise ValueError("give three rising risks between 0 and 1, as in [0.05, 0.15, 0.4]")
+        return bands
+
+    @field_validator("indicators")
+    @classmethod
+    def _with_defaults(cls, chosen: dict[Band, Indicator]) -> dict[Band, Indicator]:
+        indicators = PASSIVE | chosen
+        in_band_order = list(indicators.values())
+        if in_band_order != sorted(in_band_order, key=["info", "warning", "critical"].index):
+            raise ValueError("a higher band cannot have a milder indicator; set those above it too")
+        return indicators
+
+
+class CardRules(Strict):
+    source: Text
+    news2_alert_total: int
+    news2_red_points: int
+    outpatient_vital_points: int
+    most_drivers: int
+    least_contribution: float
+    most_named: int
+    override_reasons: tuple[OverrideReason, ...]
