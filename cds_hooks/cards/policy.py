@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from modeling.assessment import Band
 from modeling.datafiles import Strict
+from modeling.manifest import BandCuts
 from modeling.presentation import Setting
 
 Indicator = Literal["info", "warning", "critical"]
@@ -29,20 +30,11 @@ class OverrideReason(Strict):
 class CardPolicy(Strict):
     """The `cards` section of the site file."""
 
-    bands: dict[Setting, tuple[float, float, float]] = {}  # where each band above low begins
+    bands: dict[Setting, BandCuts] = {}
     indicators: dict[Band, Indicator] = PASSIVE
     lowest_band: Band = "low"
     override_reasons: tuple[OverrideReason, ...] | None = None  # None: the shipped ones
     suggest_risk_assessment: bool = False
-
-    @field_validator("bands")
-    @classmethod
-    def _rising(
-        cls, bands: dict[Setting, tuple[float, float, float]]
-    ) -> dict[Setting, tuple[float, float, float]]:
-        if not all(0 < first < second < third < 1 for first, second, third in bands.values()):
-            raise ValueError("give three rising risks between 0 and 1, as in [0.05, 0.15, 0.4]")
-        return bands
 
     @field_validator("indicators")
     @classmethod
