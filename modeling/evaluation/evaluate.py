@@ -10,7 +10,7 @@ from msgspec import Struct
 from modeling.assessment import BANDS
 from modeling.evaluation import groups, metrics
 from modeling.evaluation.groups import SMALLEST_GROUP
-from modeling.evaluation.metrics import Array, Measure
+from modeling.evaluation.metrics import Array, Measure, rate
 
 FORMAT_VERSION = 1
 # The least for a validation, by Collins and others (doi:10.1002/sim.6787); they prefer 200.
@@ -119,7 +119,11 @@ class Evaluation(Struct, frozen=True, kw_only=True):
 
 
 def evaluate(
-    predictions: Predictions, bands: Sequence[float], features: Sequence[str]
+    predictions: Predictions,
+    bands: Sequence[float],
+    features: Sequence[str],
+    *,
+    by_subgroup: bool = True,
 ) -> Evaluation:
     died, risk = predictions.died, np.asarray(predictions.probability, float)
     overall = performance(died, risk)
@@ -134,12 +138,12 @@ def evaluate(
         comparisons=comparisons(predictions),
         roc={name: curve for name, score in scores.items() if (curve := roc_curve(died, score))},
         calibration=[
-            RiskGroup(len(rows), int(died[rows].sum()), float(risk[rows].mean()), _rate(died[rows]))
+            RiskGroup(len(rows), int(died[rows].sum()), float(risk[rows].mean()), rate(died[rows]))
             for rows in groups.quantile_bins(risk, 10)
         ],
         net_benefit=_decision_curve(died, risk),
         bands=_workload(died, served, bands),
-        subgroups=_subgroups(predictions, list(features)),
+        subgroups=_subgroups(predictions, list(features)) if by_subgroup else [],
         missingness=_gaps(predictions.patients.reindex(columns=list(features)), died),
     )
 
@@ -196,10 +200,6 @@ def roc_curve(died: Array, score: Array) -> Curve:
     return [(x, y) for x, y in (counts / counts[-1]).tolist()] if counts[-1].all() else []
 
 
-def _rate(flags: Array) -> Measure | None:
-    return metrics.proportion(int(flags.sum()), len(flags))
-
-
 def _decision_curve(died: Array, risk: Array) -> list[NetBenefit]:
     """Over the thresholds worth weighing at this mortality: up to four times it."""
     top = min(0.6, max(0.02, round(4 * float(died.mean()), 2)))
@@ -228,12 +228,12 @@ def _workload(died: Array, risk: Array, cutoffs: Sequence[float]) -> list[Worklo
                 cutoff=float((0, *cutoffs)[lowest]),
                 patients=len(rows),
                 deaths=int(died[rows].sum()),
-                mortality=_rate(died[rows]),
-                flag_rate=_rate(flagged),
-                sensitivity=_rate(flagged[died]),
-                specificity=_rate(~flagged[~died]),
-                ppv=_rate(died[flagged]),
-                npv=_rate(~died[~flagged]),
+                mortality=rate(died[rows]),
+                flag_rate=rate(flagged),
+                sensitivity=rate(flagged[died]),
+                specificity=rate(~flagged[~died]),
+                ppv=rate(died[flagged]),
+                npv=rate(~died[~flagged]),
             )
         )
     return found
@@ -259,5 +259,5 @@ def _gaps(inputs: pd.DataFrame, died: Array) -> list[Gap]:
         if 0 < min(missing.sum(), (~missing).sum()) < SMALLEST_GROUP:
             found.append(Gap(name, None))
         else:
-            found.append(Gap(name, _rate(missing), _rate(died[missing]), _rate(died[~missing])))
+            found.append(Gap(name, rate(missing), rate(died[missing]), rate(died[~missing])))
     return found

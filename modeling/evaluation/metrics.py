@@ -51,6 +51,10 @@ def proportion(count: float, total: float) -> Measure | None:
     return Measure(float(count / total), float(max(centre - half, 0)), float(min(centre + half, 1)))
 
 
+def rate(flags: Array) -> Measure | None:
+    return proportion(int(np.count_nonzero(flags)), len(flags))
+
+
 def auc(died: Array, score: Array) -> Measure | None:
     """With DeLong's interval, taken on log-odds so that it stays between 0 and 1."""
     if not _enough(died):
@@ -72,11 +76,11 @@ def auc_gain(died: Array, score: Array, other: Array) -> Measure | None:
 
 def observed_over_expected(died: Array, probability: Array) -> Measure | None:
     """Above 1, the model predicts too few deaths."""
-    rate = proportion(np.sum(died), len(died))
-    if rate is None or not np.any(probability):
+    observed = rate(died)
+    if observed is None or not np.any(probability):
         return None
     expected = float(np.mean(probability))
-    return Measure(rate.value / expected, rate.low / expected, rate.high / expected)
+    return Measure(observed.value / expected, observed.low / expected, observed.high / expected)
 
 
 def brier(died: Array, probability: Array) -> Measure | None:

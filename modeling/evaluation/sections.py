@@ -1,12 +1,12 @@
 """An evaluation in words, tables and plots, for a site's report and for a model card."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from modeling.catalogue import Catalogue
 from modeling.evaluation import plots
-from modeling.evaluation.evaluate import DEATHS_TO_CONCLUDE, Evaluation, Performance
+from modeling.evaluation.evaluate import DEATHS_TO_CONCLUDE, Evaluation, Performance, too_few_deaths
 from modeling.evaluation.groups import SMALLEST_GROUP
-from modeling.evaluation.metrics import FEWEST_EVENTS
+from modeling.evaluation.metrics import FEWEST_EVENTS, Measure
 from modeling.evaluation.report import (
     Block,
     Bullets,
@@ -17,6 +17,9 @@ from modeling.evaluation.report import (
     Table,
     cell_text,
 )
+
+# A group's name, the model's performance in it, and each comparator's AUC.
+Row = tuple[str, Performance, Mapping[str, Measure | None]]
 
 HOW_TO_READ = (
     f"Brackets hold 95% intervals. No figure describes fewer than {SMALLEST_GROUP} patients: "
@@ -31,8 +34,8 @@ def evaluation_sections(evaluation: Evaluation, catalogue: Catalogue) -> list[Se
         Section("Discrimination", _discrimination(evaluation)),
         Section("Calibration", _calibration(evaluation)),
         Section("Net benefit", _net_benefit(evaluation)),
-        Section("Workload", [band_table(evaluation)] if evaluation.bands else []),
-        Section("Subgroups", subgroup_blocks(evaluation)),
+        Section("Workload", [_band_table(evaluation)] if evaluation.bands else []),
+        Section("Subgroups", _subgroups(evaluation)),
         Section("Missing inputs", _missingness(evaluation, catalogue)),
     ]
     return [section for section in sections if section.blocks]
@@ -66,18 +69,31 @@ def findings(evaluation: Evaluation) -> list[str]:
     return said
 
 
-def performance_table(title: str, first: str, rows: Mapping[str, Performance]) -> Table:
+def performance_table(title: str, first: str, rows: Sequence[Row]) -> Table:
+    comparators = list(dict.fromkeys(name for _, _, others in rows for name in others))
+    lines: list[list[Cell]] = [
+        [
+            name + (" †" if too_few_deaths(own.patients, own.deaths) else ""),
+            *(own.patients, own.deaths, own.auc),
+            *(area.value if (area := others.get(other)) else None for other in comparators),
+            *(own.observed_over_expected, own.slope),
+        ]
+        for name, own, others in rows
+    ]
+    few = any(too_few_deaths(own.patients, own.deaths) for _, own, _ in rows)
     return Table(
         title,
-        [first, "Patients", "Deaths", "AUC", "Observed/expected", "Calibration slope"],
         [
-            [name, row.patients, row.deaths, row.auc, row.observed_over_expected, row.slope]
-            for name, row in rows.items()
+            *(first, "Patients", "Deaths", "AUC"),
+            *(f"AUC: {name}" for name in comparators),
+            *("Observed / expected", "Calibration slope"),
         ],
+        lines,
+        f"† Fewer than {DEATHS_TO_CONCLUDE} deaths, or survivors: too few to conclude." * few,
     )
 
 
-def band_table(evaluation: Evaluation) -> Table:
+def _band_table(evaluation: Evaluation) -> Table:
     return Table(
         "Bands",
         ["Band", "From", "Patients", "Died", "Flag rate", "Sensitivity", "Specificity", "PPV"],
@@ -99,30 +115,17 @@ def band_table(evaluation: Evaluation) -> Table:
     )
 
 
-def subgroup_blocks(evaluation: Evaluation) -> list[Block]:
-    comparators = [comparison.name for comparison in evaluation.comparisons]
-    tables: dict[str, list[list[Cell]]] = {}
-    for subgroup in evaluation.subgroups:
-        own = subgroup.performance
-        few = " †" if own.deaths < DEATHS_TO_CONCLUDE else ""
-        others = [area.value if area else None for area in subgroup.comparators.values()]
-        tables.setdefault(subgroup.factor, []).append(
-            [
-                *(subgroup.group + few, own.patients, own.deaths, own.auc),
-                *others,
-                *(own.observed_over_expected, own.slope),
-            ]
-        )
-    columns = ["Patients", "Deaths", "AUC", *comparators, "Observed/expected", "Calibration slope"]
-    guide = (
-        "A comparator's column is its AUC in the group. Within an age band every AUC is lower, "
-        f"since age no longer separates the patients. † marks fewer than {DEATHS_TO_CONCLUDE} "
-        "deaths: too few to conclude. Race is never an input."
-    )
-    found = [
-        Table(f"By {factor.lower()}", [factor, *columns], rows) for factor, rows in tables.items()
+def _subgroups(evaluation: Evaluation) -> list[Block]:
+    factors: dict[str, list[Row]] = {}
+    for part in evaluation.subgroups:
+        factors.setdefault(part.factor, []).append((part.group, part.performance, part.comparators))
+    if not factors:
+        return []
+    return [
+        "Expect a lower AUC within an age band, where age no longer separates the patients. "
+        "Race is never an input.",
+        *(performance_table(f"By {name.lower()}", name, rows) for name, rows in factors.items()),
     ]
-    return [guide, *found] if found else []
 
 
 def _findings(evaluation: Evaluation) -> list[Block]:
