@@ -46,7 +46,7 @@ four_c:
 # so "21 to 24" starts at 20.5 here.
 news2:
   bands: {0: low, 5: medium, 7: high}
-  superseded_by: {confusion: gcs}  # only new confusion scores, so a later GCS has the last word
+  superseded_by: {confusion: gcs, gcs: confusion}  # of ACVPU and GCS, the later one counts
   items:
     Respiratory rate:
       points:
@@ -74,7 +74,7 @@ news2:
         heart_rate >= 130.5: 3
     Consciousness:
       points: {gcs < 15 or confusion: 3}
-      settled_by: [gcs]
+      settled_by: [gcs, confusion]
     Temperature:
       points:
         temperature < 35.05: 3

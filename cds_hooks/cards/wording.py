@@ -9,6 +9,7 @@ from modeling.catalogue import Catalogue, Feature
 from modeling.presentation import Presentation, Value, Values
 
 INTENDED_USE = "Informs clinical judgement; not for treatment or rationing decisions."
+_ABSENT = {"male": "female sex", "on_oxygen": "room air", "asymptomatic": "symptoms"}
 _SIGNS = {"<=": "≤", ">=": "≥"}
 
 
@@ -69,16 +70,20 @@ def number(feature: Feature, value: float) -> str:
     return f"{value:.{feature.precision}f}"
 
 
+def unit(feature: Feature) -> str:
+    return feature.unit.replace("10^9", "×10⁹")
+
+
 def amount(feature: Feature, value: Value) -> str:
     if feature.kind == "flag":
         return "yes" if value.value else "no"
     sign = _SIGNS.get(value.comparator, value.comparator) if value.comparator else ""
     gap = " " if feature.unit[:1] not in ("", "%", "/") else ""
-    return f"{sign}{number(feature, value.value)}{gap}{feature.unit}"
+    return f"{sign}{number(feature, value.value)}{gap}{unit(feature)}"
 
 
 def finding(name: str, values: Values, catalogue: Catalogue) -> str:
-    """One input as a clinician would say it: "urea 14.2 mmol/L", "no diabetes", "female"."""
+    """One input as a clinician would say it: "urea 14.2 mmol/L", "no diabetes", "female sex"."""
     feature, value = catalogue[name], values[name]
     label = in_sentence(feature.label)
     if feature.kind == "number":
@@ -86,7 +91,7 @@ def finding(name: str, values: Values, catalogue: Catalogue) -> str:
         return f"{label} {amount(feature, value)}{estimated}"
     if value.value:
         return label
-    return {"male": "female", "on_oxygen": "room air"}.get(name, f"no {label}")
+    return _ABSENT.get(name, f"no {label}")
 
 
 def findings(features: tuple[str, ...] | list[str], values: Values, catalogue: Catalogue) -> str:
