@@ -125,6 +125,7 @@ class ServiceSettings(Strict):
     dismissal_hours: float = Field(24, ge=0, le=720)
     server: ServerSettings = ServerSettings()
     clients: tuple[TrustedClient, ...] = ()
+    metrics_token: SecretStr | None = Field(None, min_length=16)  # Prometheus signs no JWTs
     cors_origins: tuple[Annotated[str, AfterValidator(origin)], ...] = ()
     fhir: FhirSettings = FhirSettings()
     outbound: Outbound = Outbound()

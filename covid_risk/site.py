@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import click
+from fhir_mapping.terminology import SiteTerminology
 from pydantic import Field, ValidationError
 from pydantic_settings import (
     BaseSettings,
@@ -15,7 +16,6 @@ from pydantic_settings import (
 )
 
 from cds_hooks.settings import ServiceSettings, SiteFile, SitePath
-from fhir_mapping.terminology import SiteTerminology
 from modeling.datafiles import Strict, describe, read_yaml
 from modeling.errors import InputError
 
@@ -61,13 +61,11 @@ def load_site(path: Path | None) -> Site:
     written = (read_yaml(path) if path else None) or {}
     if not isinstance(written, dict):
         raise InputError(f"{path} must hold settings as 'name: value'. See docs/configuration.md.")
-    # pydantic-settings passes over a misspelt variable, and takes a leading underscore as an option.
-    named = [
-        name.removeprefix(PREFIX).partition("__")[0].lower()
-        for name in os.environ
-        if name.startswith(PREFIX) and name not in {f"{PREFIX}CONFIG", f"{PREFIX}TEST_DATA"}
-    ]
-    where = " or ".join([str(path)] * bool(path) + [f"the {PREFIX} variables"] * bool(named))
+    variables = [name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)]
+    where = " or ".join([str(path)] * bool(path) + [f"the {PREFIX} variables"] * bool(variables))
+    # pydantic-settings passes over a misspelt section. Names without one are left alone,
+    # since Kubernetes sets COVID_RISK_PORT and the like for a Service named covid-risk.
+    named = [name.partition("__")[0].lower() for name in variables if "__" in name]
     if unknown := [str(name) for name in [*written, *named] if name not in Site.model_fields]:
         raise InputError(
             f"Correct {where}. Unknown setting: {', '.join(unknown)}. "

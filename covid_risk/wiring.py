@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from fhir_mapping.terminology import Terminology, load_terminology
+
 from covid_risk.shipped import CONFIG, MODELS
 from covid_risk.site import Site
-from fhir_mapping.terminology import Terminology, load_terminology
 from modeling.assess import Models, load_models
 from modeling.presentation import Setting
 
@@ -21,6 +22,8 @@ def load_engine(site: Site) -> Engine:
         "hospital": site.models.hospital or MODELS / "hospital",
         "community": site.models.community or MODELS / "community",
     }
-    folders = {name: path for name, path in folders.items() if path.parent != MODELS or path.exists()}
+    folders = {
+        name: path for name, path in folders.items() if path.parent != MODELS or path.exists()
+    }
     models = load_models(CONFIG, folders, site.models.calibrations, site.cards.bands)
     return Engine(load_terminology(CONFIG, models.catalogue, site.terminology), models)

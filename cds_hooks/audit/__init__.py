@@ -1,0 +1,1 @@
+"""The record of each call and of its feedback."""

@@ -1,0 +1,1 @@
+"""Getting from a FHIR server what prefetch did not bring."""

@@ -1,0 +1,1 @@
+"""Who may call: signed tokens, their keys, and limits on their use."""
