@@ -1,0 +1,116 @@
+"""`covid-risk train`: the shipped bundles from the public cohorts, or one from a site's patients."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from covid_risk.output import tidy_up_when_terminated, warn
+from covid_risk.patients import Source, patient_options, read_patients
+from covid_risk.shipped import CONFIG, MODELS
+from covid_risk.site import config_option, load_site
+from modeling.bundle_files import MANIFEST
+from modeling.errors import InputError
+
+if TYPE_CHECKING:
+    from modeling.training.plans import Plan
+
+
+@click.command()
+@patient_options
+@config_option
+@click.option(
+    "--cohorts",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Train the shipped bundles from this folder of public cohorts, instead of PATH.",
+)
+@click.option(
+    "--only", type=click.Choice(["hospital", "community"]), help="With --cohorts: one bundle."
+)
+@click.option(
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The bundle's folder. With --cohorts, the folder for hospital/ and community/.",
+)
+@click.option("--feature", "features", multiple=True, help="An input to use; repeat for each.")
+@click.option("--population", help="The patients, with place and period, as cards name them.")
+@click.option("--select", type=click.Choice(["t-test", "forward"]), help="Choose inputs by fold.")
+@click.option("--smote", is_flag=True, help="Balance each training fold with SMOTE.")
+@click.option("--f1-cutoff", is_flag=True, help="Begin the high band at the cut-off for best F1.")
+@click.option("--vote", is_flag=True, help="Add the two-of-three vote of MLP, XGBoost and forest.")
+@click.option("--folds", type=click.IntRange(2, 20), default=5, show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+def command(
+    source: Source,
+    config: Path | None,
+    cohorts: Path | None,
+    only: str | None,
+    output: Path,
+    population: str | None,
+    **options: Any,
+) -> None:
+    """Train a model bundle, with its model card.
+
+    PATH is a site's own patients: a FHIR export, Bundles, or a table. Every catalogue feature that
+    enough of them have is used, unless --feature names the inputs.
+    """
+    if bool(cohorts) == bool(source.paths):
+        raise click.UsageError("Give either your patients as PATH, or --cohorts FOLDER.")
+    from covid_risk.wiring import load_engine
+    from modeling.bundle import Bundle
+    from modeling.catalogue import load_catalogue
+    from modeling.training.plans import Options, local_plan, public_plan
+
+    tidy_up_when_terminated()
+    chosen = Options(**options)
+    if cohorts:
+        catalogue = load_catalogue(CONFIG)
+        names = [only] if only else ["hospital", "community"]
+        warn("Reading the cohorts")
+        plans = {output / n: public_plan(n, cohorts, CONFIG, catalogue, chosen) for n in names}
+    else:
+        engine = load_engine(load_site(config))
+        catalogue = engine.models.catalogue
+        patients = read_patients(source, engine.terminology, catalogue)
+        shipped = Bundle(MODELS / source.setting, catalogue)
+        plans = {output: local_plan(patients.table, population, shipped, CONFIG, catalogue, chosen)}
+        for note in (*patients.notes, *plans[output].notes):
+            warn(note)
+    for folder in plans:
+        if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
+            raise InputError(f"{folder} holds other files. Give --output a new or empty folder.")
+    for folder, plan in plans.items():
+        run(plan, folder)
+
+
+def run(plan: "Plan", folder: Path) -> None:
+    """A bundle already in the folder stays whole until the new one is complete."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from modeling.training.train import count_fits, train
+
+    name, fits = plan.job.recipe.name, count_fits(plan)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        drafts = TemporaryDirectory(dir=folder.resolve().parent, prefix=f".{folder.name}.")
+    except OSError as error:
+        raise InputError(f"Cannot write {folder}: {error.strerror}. Choose another.") from error
+    console = Console(stderr=True)
+    with drafts as draft, Progress(console=console, disable=not console.is_terminal) as progress:
+        task = progress.add_task(f"Training the {name} model", total=fits)
+
+        def tick() -> None:
+            progress.advance(task)
+            if not console.is_terminal:
+                warn(f"{name}: fit {progress.tasks[task].completed:.0f} of {fits}")
+
+        bundle = train(plan, CONFIG, Path(draft), tick)
+        for path in sorted(Path(draft).iterdir()):
+            path.replace(folder / path.name)
+    click.echo(f"Wrote the {name} model, version {bundle.facts.version}, to {folder}")
+    for measure, value in bundle.manifest.metrics.items():
+        click.echo(f"  {measure}: {value:.3f}")
+    click.echo(f"  Read {folder / 'model-card.html'} before using it.")
