@@ -9,7 +9,7 @@ divine:
     - About 65% of its deaths followed a decision to limit care. That decision is never an input,
       but the model learns from outcomes that it shaped, so a high risk must not be used to make one.
     - SpO2 was often taken on oxygen. There is no urea, creatinine or platelet count, and the
-      D-dimer is not stated to be FEU or DDU.
+      D-dimer, of a kind not stated, is read as FEU.
     - A quarter of the patients (record_id divisible by 4) is locked away and used for nothing here.
 montefiore:
   title: Montefiore
@@ -19,7 +19,8 @@ montefiore:
   terms: CC0 by Dryad's policy (not confirmed on the record itself)
   caveats:
     - It has no sex, symptoms, pulse or respiratory rate, so 4C is incomplete there.
-    - Its mean arterial pressure looks like the worst of the stay, and is not used.
+    - Its mean arterial pressure looks like the worst of the stay, and its chronic diseases do not
+      seem to belong to their rows; neither is used. Its troponin, of a kind not stated, is read as T.
     - In the last rows of the public file, vitals and labs sit beside the wrong patient.
     - Every fourth row is locked away and used for nothing here.
 stonybrook:
@@ -29,7 +30,7 @@ stonybrook:
   credit: Saltz and others, The Cancer Imaging Archive, COVID-19-NY-SBU, doi:10.7937/TCIA.BBAG-2923
   terms: CC BY 4.0, according to third parties
   caveats:
-    - Age comes in three bands. Sex is blank almost only in patients who died, so its figures by
+    - Age comes in three bands, each read as a typical age. Sex is blank almost only in patients who died, so its figures by
       sex are biased.
     - Every fourth row is locked away and used for nothing here.
 tongji:
@@ -49,7 +50,8 @@ brazil-2022:
     github.com/WallaceHolanda/covid_mortality_risk_prediction
   terms: Government open data; the terms of the prepared copy are not verified
   caveats:
-    - Age comes in bands. A condition that was not recorded was written as absent.
+    - Age comes in bands, each read as a typical age. A condition that was not recorded was written
+      as absent. Only vaccine doses before 2022 are counted.
     - Adult fatality varies about fivefold between states.
 mexico-2020:
   title: Mexico 2020
@@ -67,8 +69,8 @@ mexico-2025:
   credit: Secretaría de Salud, Mexico, open data
   terms: Free use with attribution, according to a third party
   caveats:
-    - It has only age, sex and chronic diseases, and is selected for severity. Deaths in its last
-      weeks are not all recorded yet.
+    - It has only age, sex and chronic diseases, and is selected for severity. Its last 30 days
+      are dropped, since their deaths are not all recorded yet.
 li2020:
   title: The autoencoder study's tables
   setting: Case reports gathered from many countries

@@ -66,8 +66,8 @@ attributes:
       site: Trained on the site's own patients. Relevance fades as variants, immunity and treatment
         change.
   Fairness process:
-    How fairness was sought: Race is never an input, and training hides inputs at random so that
-      the model does not learn from who was tested. Accuracy is measured by subgroup.
+    How fairness was sought: Race is never an input. Gaps are filled before the model sees a chart, so
+      it does not learn from who was tested. Accuracy is measured by subgroup.
     How bias is managed: By reporting. No reweighting or threshold per group is applied. Not done
       is any review with patients or affected communities.
   External validation:

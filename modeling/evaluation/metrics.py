@@ -128,7 +128,7 @@ def classification(died: Array, flagged: Array) -> Classification:
 
 
 def _enough(died: Array) -> bool:
-    return FEWEST_EVENTS <= np.count_nonzero(died) <= len(died) - FEWEST_EVENTS
+    return FEWEST_EVENTS <= int(np.count_nonzero(died)) <= len(died) - FEWEST_EVENTS
 
 
 def _normal(value: float, error: float) -> Measure:

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure as Canvas
+from matplotlib.rcsetup import cycler
 
 from modeling.evaluation.evaluate import Curve, NetBenefit, RiskGroup
 from modeling.evaluation.metrics import Measure
@@ -23,9 +24,7 @@ STYLE: Any = {
     "text.parse_math": False,  # a site's labels may hold dollar signs
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(
-        color=COLOURS, linestyle=["-", "--", "-.", ":"] * 2
-    ),
+    "axes.prop_cycle": cycler(color=COLOURS, linestyle=["-", "--", "-.", ":"] * 2),
     "legend.frameon": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "covid-risk",  # the same plot gives the same bytes

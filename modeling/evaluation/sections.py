@@ -138,7 +138,9 @@ def _discrimination(evaluation: Evaluation) -> list[Block]:
         return []
     rows: list[list[Cell]] = [
         ["This model", evaluation.overall.patients, evaluation.overall.auc, None],
-        *([other.name, other.patients, other.auc, other.gain] for other in evaluation.comparisons),
+    ]
+    rows += [
+        [other.name, other.patients, other.auc, other.gain] for other in evaluation.comparisons
     ]
     return [
         "The AUC is the chance that a patient who died was ranked above one who survived.",

@@ -131,7 +131,7 @@ def _questions(
 
 def _triage(tree: Any, questions: list[tuple[str, str]], leaf: Array, died: Array) -> Table:
     nodes, paths = tree.tree_, {0: dict[tuple[int, int], str]()}
-    for node in np.flatnonzero(nodes.children_left >= 0):  # a parent precedes its children
+    for node in np.flatnonzero(nodes.children_left >= 0).tolist():  # a parent precedes its children
         path, children = paths.pop(node), (nodes.children_left[node], nodes.children_right[node])
         for side, child in enumerate(children):  # a tighter limit on an input replaces the looser
             paths[child] = path | {(nodes.feature[node], side): questions[node][side]}

@@ -62,6 +62,7 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
         gaps_alone[test] = from_gaps.score(gaps[test])
 
     voters = [for_f1[name] for name in VOTERS]
+    mean_risk: Array = np.mean(voters, axis=0)
     flags["Vote"] = majority_vote([flags[name] for name in VOTERS])
     flags["Vote, cut-offs from the test rows"] = majority_vote(
         [score >= f1_cutoff(died, score) for score in voters]
@@ -69,7 +70,7 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
     results = {
         "Tuned for AUC": {n: _measures(died, score, score > 0.5) for n, score in for_auc.items()},
         "Tuned for F1": {
-            name: _measures(died, for_f1.get(name, np.mean(voters, axis=0)), flagged)
+            name: _measures(died, for_f1.get(name, mean_risk), flagged)
             for name, flagged in flags.items()
         },
     }

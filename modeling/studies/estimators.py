@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from lightgbm import LGBMClassifier
-from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import IsolationForest, RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -20,6 +19,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, OneClassSVM
 from xgboost import XGBClassifier
 
+from modeling.arrays import expit
+from modeling.errors import InputError
 from modeling.evaluation.metrics import Array
 from modeling.training.methods import information_gain_tree, smote
 
@@ -54,10 +55,11 @@ class Autoencoder:
 
         units = max(1, matrix.shape[1] // 2)
         network = networks.fit_autoencoder(matrix, matrix, units=units, seed=self.seed)
-        self.error = lambda rows: ((networks.predict(network, rows) - rows) ** 2).mean(axis=1)
+        self.reconstruct: Callable[[Array], Array] = lambda rows: networks.predict(network, rows)
 
     def decision_function(self, matrix: Array) -> Array:
-        return np.negative(self.error(matrix))  # as scikit-learn's detectors: low is unusual
+        """Low for an unusual patient, as from scikit-learn's detectors."""
+        return -np.asarray(((self.reconstruct(matrix) - matrix) ** 2).mean(axis=1))
 
 
 @dataclass(frozen=True)
@@ -124,10 +126,10 @@ class Fitted:
     def score_prepared(self, rows: Array) -> Array:
         """A probability of death or, from a detector, how unusual each patient is."""
         if self.recipe.detector:
-            return np.negative(self.model.decision_function(rows))
+            return -np.asarray(self.model.decision_function(rows))
         if hasattr(self.model, "predict_proba"):
             return np.asarray(self.model.predict_proba(rows)[:, 1], float)
-        return np.asarray(expit(self.model.decision_function(rows)))
+        return expit(self.model.decision_function(rows))
 
     @property
     def cutoff(self) -> float:
@@ -160,6 +162,12 @@ def fit(
 
 
 def folds(died: Array, count: int, seed: int) -> list[tuple[Array, Array]]:
+    rarer = np.bincount(died, minlength=2).min()
+    if rarer < count:
+        raise InputError(
+            f"{count} folds each need a death and a survivor, and there are {rarer} of one. "
+            "Give more patients, or ask for fewer splits."
+        )
     return list(StratifiedKFold(count, shuffle=True, random_state=seed).split(died, died))
 
 

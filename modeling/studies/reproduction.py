@@ -10,7 +10,16 @@ import pandas as pd
 
 from modeling.evaluation import wording
 from modeling.evaluation.evaluate import FORMAT_VERSION, too_few_deaths
-from modeling.evaluation.report import Block, Bullets, Cell, Notice, Report, Section, Table
+from modeling.evaluation.report import (
+    Block,
+    Bullets,
+    Cell,
+    Notice,
+    Report,
+    Section,
+    Table,
+    cell_text,
+)
 from modeling.studies.li2020 import read_li2020
 from modeling.studies.study import Figures, Result, Setup
 from modeling.training.cohorts import read_cohort
@@ -53,8 +62,7 @@ class Reproduction:
             # A table named for one of the study's own data sets is compared with that one alone.
             runs = {title: self.results[title]} if title in self.results else self.results
             measured: dict[str, Figures] = {
-                name: run.figures.get(title) or next(iter(run.figures.values()))
-                for name, run in runs.items()
+                name: run.figures.get(title) or run.main for name, run in runs.items()
             }
             measures = list(dict.fromkeys(name for row in published.values() for name in row))
             rows: list[list[Cell]] = [
@@ -94,6 +102,13 @@ class Reproduction:
                 for section in self.sections
             },
         }
+
+    def summary(self) -> list[str]:
+        return [
+            f"{title}, {model}: AUC {cell_text(row['AUC'])}"
+            for title, result in self.results.items()
+            for model, row in result.main.items()
+        ]
 
     def _public_tables(
         self, folder: Path, credited: Mapping[str, wording.Cohort]

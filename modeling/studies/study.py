@@ -24,7 +24,7 @@ class Study(Strict):
     title: str
     data: str  # how the public cohorts stand to the study's own patients
     cohorts: list[str]
-    splits: int | None = None
+    splits: int = 1
     method: list[str]
     published: dict[str, dict[str, dict[str, float | str]]] = {}  # by table, model and measure
     explanation: list[str]  # why the figures on the public cohorts differ
@@ -77,6 +77,10 @@ class Result:
 
     figures: Mapping[str, Figures]  # by the published table that they answer to
     blocks: Sequence[Block]
+
+    @property
+    def main(self) -> Figures:
+        return next(iter(self.figures.values()))
 
 
 def outcomes(patients: pd.DataFrame, which: str = "patients") -> Array:
