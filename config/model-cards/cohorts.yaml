@@ -72,7 +72,7 @@ mexico-2025:
     - It has only age, sex and chronic diseases, and is selected for severity. Its last 30 days
       are dropped, since their deaths are not all recorded yet.
 li2020:
-  title: The autoencoder study's tables
+  title: Autoencoder study
   setting: Case reports gathered from many countries
   era: To mid-2020
   credit: The study's authors, github.com/stccenter/COVID-19

@@ -49,20 +49,22 @@ def summary(title: str, found: list[Effect], labels: Mapping[str, str], scale: s
     def draw(axes: Any) -> None:
         marks = np.array(
             [
-                (contribution, row, rank / max(len(effect.values) - 1, 1))
+                (contribution, row, np.sign(2 * rank + 1 - len(effect.values)))
                 for row, effect in enumerate(shown)
                 for rank, contribution in enumerate(effect.contributions)
             ]
         )
         axes.axvline(0, color=plots.GREY, linewidth=0.6)
         for side, marker, colour, label in [
-            (marks[:, 2] < 0.5, "v", plots.COLOURS[0], "Lower values, or absent"),
-            (marks[:, 2] >= 0.5, "^", plots.COLOURS[1], "Higher values, or present"),
+            (-1, "v", plots.COLOURS[0], "Lower, or absent"),
+            (0, ".", plots.GREY, "Middle, or all alike"),
+            (1, "^", plots.COLOURS[1], "Higher, or present"),
         ]:
-            axes.plot(*marks[side, :2].T, marker, color=colour, ms=5, alpha=0.7, label=label)
+            at = marks[marks[:, 2] == side, :2]
+            axes.plot(*at.T, marker, color=colour, ms=5, alpha=0.7, label=label)
         axes.set_yticks(range(len(shown)), [labels[effect.feature] for effect in shown])
         axes.set(xlabel=f"SHAP value ({scale})", ylim=(len(shown) - 0.4, -0.6))
-        axes.figure.legend(loc="outside upper center", ncols=2)
+        axes.figure.legend(loc="outside upper center", ncols=3)
 
     caption = f"{title}. Each mark is a group of patients; to the right, the risk is raised."
     return plots.plot(caption, draw, size=(5.1, 1.0 + 0.21 * len(shown)))

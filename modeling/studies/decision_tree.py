@@ -116,9 +116,9 @@ def _questions(
     def worded(name: str, threshold: float) -> tuple[str, str]:
         label = setup.label(name)
         if name in classes:
-            below = classes[name][int(threshold)]
-            above = classes[name][int(threshold) + 1]
-            return f"{label} ≤ {below}", f"{label} ≥ {above}"
+            below = [text for at, text in classes[name].items() if at <= threshold]
+            above = [text for at, text in classes[name].items() if at > threshold]
+            return f"{label}: {'/'.join(below)}", f"{label}: {'/'.join(above)}"
         feature = setup.catalogue[name]
         if feature.kind == "flag":
             return f"{label}: no", f"{label}: yes"

@@ -97,7 +97,7 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
             {"AUC": {name: metrics.auc(died, score) for name, score in for_auc.items()}},
         ),
         *importance_figures(MEMBERS, inputs, died, setup.seed),
-        _characteristics(inputs, died),
+        _characteristics(inputs, died, setup),
     ]
     return Result(results, blocks)
 
@@ -129,7 +129,8 @@ def _measures(died: Array, score: Array, flagged: Array) -> dict[str, Measure | 
     }
 
 
-def _characteristics(inputs: pd.DataFrame, died: Array) -> Table:
+def _characteristics(inputs: pd.DataFrame, died: Array, setup: Setup) -> Table:
+    units = {feature.label: feature.unit for feature in setup.catalogue.values()}
     p_values = t_test_p_values(inputs, died)
     rows: list[list[Cell]] = []
     for name, values in inputs.items():
@@ -140,10 +141,10 @@ def _characteristics(inputs: pd.DataFrame, died: Array) -> Table:
         if values.isin([0, 1]).all():
             cells = [Percent(side.mean()) for side in sides]
             p_values[name] = chi2_contingency(pd.crosstab(values, died)).pvalue
-        rows.append([name, values.count(), *cells, f"{p_values[name]:.2g}"])
+        rows.append([name, units.get(name, ""), values.count(), *cells, f"{p_values[name]:.2g}"])
     return Table(
         "The patients, by outcome",
-        ["Input", "Records", "Died", "Survived", "p"],
+        ["Input", "Unit", "Records", "Died", "Survived", "p"],
         rows,
         "Mean ± standard deviation with Student's t-test, or a share with the chi-squared test.",
     )

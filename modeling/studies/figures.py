@@ -37,7 +37,7 @@ def thresholds(died: Array, error: Array, chosen: float) -> Figure:
         axes.plot(tried, [result.f1 for result in results], label="F1")
         axes.axvline(chosen, color=GREY, label=f"Chosen: {chosen:.2g}")
         _error_axis(axes, "x")
-        axes.legend()
+        axes.figure.legend(loc="outside upper center", ncols=4)
 
     return plot("Choosing the threshold, on the first split's validation patients.", draw)
 
@@ -68,10 +68,10 @@ def tree(caption: str, fitted: Any, questions: Sequence[tuple[str, str]]) -> Fig
             children = nodes.children_left[node], nodes.children_right[node]
             if children[0] < 0:
                 line, risk = next(lines), nodes.value[node, 0, 1]
-                text = f" {100 * risk:.1f}% of {nodes.n_node_samples[node]:,} died"
+                text = f"{100 * risk:.1f}% of {nodes.n_node_samples[node]:,} died"
                 high = risk > nodes.value[0, 0, 1]
                 style = {"color": COLOURS[1], "weight": "bold"} if high else {}
-                axes.text(depth, line, text, va="center", **style)
+                axes.text(depth + 0.03, line, text, va="center", **style)
                 return line
             ends = [place(child, depth + 1) for child in children]
             corners = [depth + 1, depth, depth, depth + 1], np.repeat(ends, 2)

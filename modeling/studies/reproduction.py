@@ -60,7 +60,7 @@ class Reproduction:
         tables = []
         for title, published in self.setup.study.published.items():
             # A table named for one of the study's own data sets is compared with that one alone.
-            runs = {title: self.results[title]} if title in self.results else self.results
+            runs = {"Measured": self.results[title]} if title in self.results else self.results
             measured: dict[str, Figures] = {
                 name: run.figures.get(title) or run.main for name, run in runs.items()
             }
@@ -84,7 +84,9 @@ class Reproduction:
             f"“{study.title}”. Seed {self.setup.seed}.",
             [
                 Section("Data and findings", self.about),
-                Section("Beside the published figures", self.comparisons() or ["It gives none."]),
+                Section(
+                    "Beside the published figures", self.comparisons() or ["The study gives none."]
+                ),
                 Section("Method", [Bullets(study.method)]),
                 *self.sections,
             ],

@@ -53,7 +53,7 @@ def test_decision_tree_ranks_the_critical_class_first(tmp_path):
     measured, tables, _ = reproduce(tmp_path, "decision-tree", patients)
     assert measured["Hold-out"]["Tree on the selected inputs"]["AUC"] == 1
     first = tables["Who needs attention first: the leaves by risk"][0]
-    assert set(first[0].split("; ")) == {"Symptom class ≥ critical", "Chronic diseases ≥ one"}
+    assert set(first[0].split("; ")) == {"Symptom class: critical", "Chronic diseases: one/several"}
     assert len(tables["Tree on the selected inputs: the seven parts"]) == 7
 
 
