@@ -18,3 +18,9 @@ class Chart(Struct, frozen=True, kw_only=True):
     searches: dict[str, Completeness]  # by prefetch key; a key left out is unknown
     aliases: frozenset[str] = frozenset()  # other references to the patient: a urn:uuid fullUrl
     encounter: str | None = None  # the id of the encounter that the client named
+    # Complete searches for which nothing at all was given: a null, or a kind that a Bundle lacks.
+    # That shows no COVID-19, but it does not prove that there is no other disease or vaccination.
+    blank: frozenset[str] = frozenset()
+
+    def proves_absence(self, key: str) -> bool:
+        return self.searches.get(key) == "complete" and key not in self.blank

@@ -48,6 +48,8 @@ class Presentation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     at_index: Values = {}  # the first values around the index time
     index_complete: bool = True  # False: a truncated search, so "earliest available"
     latest: Values | None = None  # every feature's newest value, when any differs from at_index
+    # Moments between the two, each with the numbers that changed since the last (NaN: unknown).
+    course: tuple[tuple[datetime, dict[str, float]], ...] = ()
     assumptions: tuple[str, ...] = ()  # one line each, for the card
     cautions: tuple[str, ...] = ()  # groups that the cohorts barely cover, one line each
     ignored: tuple[Ignored, ...] = ()

@@ -1,12 +1,14 @@
-"""From a value in any unit that a feature accepts to the catalogue's unit, for charts and tables."""
+"""From any unit that a feature accepts to the catalogue's unit, for charts and tables alike."""
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from modeling.catalogue import Feature
 from modeling.errors import InputError
 
+_LONGEST = 60  # no spelling is longer
 _ANNOTATION = re.compile(r"/?\{1\.73[^}]*\}|\{[^}]*\}|\(\)|\s")
 
 
@@ -35,7 +37,7 @@ def conversion(feature: Feature, unit: str, basis: str | None = None) -> Convers
 
     `basis` is the one that the test's code implies. The two must not disagree.
     """
-    spelling = unit
+    spelling = unit = unit.strip()[:_LONGEST]
     for name in feature.bases:
         spelling, named = re.subn(re.escape(name), "", spelling, flags=re.IGNORECASE)
         if named and basis not in (None, name):
@@ -48,7 +50,7 @@ def conversion(feature: Feature, unit: str, basis: str | None = None) -> Convers
         for candidate, known in family.items():
             if unit in known.exact_spellings or folded in map(_fold, (candidate, *known.spellings)):
                 return Conversion(factor * known.size / family[code].size, known.zero, basis)
-    problem = f"the unit '{unit[:40]}', which is not known for it" if unit else "no unit"
+    problem = f"the unit '{unit}', which is not known for it" if unit else "no unit"
     raise UnknownUnit(f"{feature.label} has {problem}. Use one such as {_examples(feature)}.")
 
 
@@ -71,6 +73,7 @@ def to_catalogue_unit(feature: Feature, value: float, unit: str, basis: str | No
     return checked(feature, (value - zero) * factor)
 
 
+@lru_cache(maxsize=1024)
 def _fold(spelling: str) -> str:
     """Letter case can go because a spelling is only ever looked up among one feature's units."""
     plain = unicodedata.normalize("NFKC", spelling.replace("⁹", "^9").replace("10³", "10^3"))

@@ -1,0 +1,134 @@
+"""The evidence of COVID-19 in a chart: confirmed diagnoses and positive tests."""
+
+import re
+from math import inf
+
+from msgspec import Struct
+
+from fhir_mapping.chart import Resource
+from fhir_mapping.conditions import Problems, read_problem
+from fhir_mapping.elements import MALFORMED, Element, Unusable, listed, source_of, wording
+from fhir_mapping.observations import Entry, Filing, answer_of, has_value, require_valid, time_of
+from fhir_mapping.record import REFUSALS, Record
+from fhir_mapping.times import Span
+
+_MENTION = re.compile(r"covid|sars.?cov|2019.?ncov", re.IGNORECASE)
+_NO_RESULT = {"registered", "cancelled", "entered-in-error"}
+
+
+class Evidence(Struct, frozen=True):
+    resource: Resource
+    time: Span | None
+    recorded: Span | None = None
+    ended: float = inf
+    encounter: str | None = None
+    # Set when it may show COVID-19 but cannot be read: what is needed. Such evidence makes nobody
+    # eligible; it only stops us from saying that there is no COVID-19.
+    doubt: str | None = None
+
+    @property
+    def is_test(self) -> bool:
+        return self.resource["resourceType"] != "Condition"
+
+
+def find_evidence(record: Record, problems: Problems, filing: Filing) -> list[Evidence]:
+    found = []
+    for problem in problems.known:
+        if "covid" in problem.names and problem.state == "present":
+            found.append(
+                Evidence(
+                    problem.resource,
+                    problem.began,
+                    problem.recorded,
+                    problem.ended,
+                    problem.encounter,
+                )
+            )
+        elif "covid" in problem.names and problem.state == "unreadable":
+            found.append(_doubt(problem.resource, None, "cannot be read. Correct the diagnosis."))
+    found += _uncoded_diagnoses(record, problems.uncoded)
+    found += _uncoded_tests(record, filing.unmapped)
+    for name in ("covid-test", "organism-test"):
+        for entry in filing.series.pop(name, ()):
+            found += _test(record, name, entry)
+    return found
+
+
+def is_positive(record: Record, name: str, entry: Entry) -> bool:
+    """The result of a test filed under `name`. Raises one of `record.REFUSALS`."""
+    resource, element, _ = entry
+    require_valid(record, resource)
+    if record.certainty(resource) not in (None, "present"):
+        return False
+    answer = answer_of(record, element)
+    if name == "organism-test":
+        parts = (answer_of(record, part) for part in listed(element.get("component")))
+        return "absent" not in answer and "sars-cov-2" in answer.union(*parts)
+    if not answer and not has_value(element):
+        codes = record.terminology.codes
+        flags = answer.union(
+            *(codes.meaning(f).names for f in listed(element.get("interpretation")))
+        )
+        return "present" in flags
+    positive = bool(answer & {"present", "sars-cov-2", "covid"})
+    if positive == bool(answer & {"absent", "undetermined"}):
+        raise Unusable("unknown-result", "Its result is not a known code or word.")
+    return positive
+
+
+def _test(record: Record, name: str, entry: Entry) -> list[Evidence]:
+    resource, time = entry[0], None
+    try:
+        time = time_of(record, resource)
+        return [Evidence(resource, time)] if is_positive(record, name, entry) else []
+    except REFUSALS as error:
+        record.refuse(resource, error)
+        if isinstance(error, Unusable) and error.code == "other-subject":
+            return []
+        if name == "organism-test" or str(resource.get("status")) in _NO_RESULT:
+            return []
+        return [_doubt(resource, time, "cannot be read. Correct the test, or map its result code.")]
+
+
+def _uncoded_diagnoses(record: Record, conditions: list[Resource]) -> list[Evidence]:
+    """Text never makes a diagnosis, but it can show that we must not rule one out."""
+    found = []
+    for condition in conditions:
+        try:
+            text = wording(condition.get("code") or {})
+            if not text and condition.get("code"):
+                record.unreadable.append(condition)
+            if _MENTION.search(text):
+                problem = read_problem(record, condition, frozenset())
+                if problem.state == "present":
+                    advice = "mentions COVID-19 but has no known code. Code it, or map its code."
+                    found.append(_doubt(condition, problem.began, advice, problem.ended))
+        except Unusable as error:
+            record.refuse(condition, error)
+        except MALFORMED as error:
+            record.cannot_read(condition, error)
+    return found
+
+
+def _uncoded_tests(record: Record, unmapped: list[Resource]) -> list[Evidence]:
+    found = []
+    for resource in unmapped:
+        try:
+            if "valueQuantity" in resource or not _names_covid(record, resource.get("code") or {}):
+                continue
+            require_valid(record, resource)
+            if "present" in answer_of(record, resource):
+                advice = "is positive and mentions COVID-19, but has no known code. Map its code."
+                found.append(_doubt(resource, time_of(record, resource), advice))
+        except REFUSALS as error:
+            record.refuse(resource, error)
+    return found
+
+
+def _names_covid(record: Record, code: Element) -> bool:
+    return not record.terminology.codes.knows_system(code) and bool(_MENTION.search(wording(code)))
+
+
+def _doubt(resource: Resource, time: Span | None, advice: str, ended: float = inf) -> Evidence:
+    doubt = f"COVID-19 cannot be confirmed or ruled out: {source_of(resource)} {advice}"
+    return Evidence(resource, time, ended=ended, doubt=doubt)
