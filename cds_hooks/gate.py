@@ -18,12 +18,25 @@ FHIR_JSON = "application/fhir+json"
 PROBES = {"operations.live", "operations.ready"}
 # Everything else needs a token. A browser opens these, and the link itself is the key.
 PAGES = {"explanation"}
+PAGE_BYTES = 2**18
 
 _ISSUE_TYPES = {404: "not-found", 405: "not-supported"}
 
 
 def json_response(body: object, status: int = 200, kind: str = "application/json") -> Response:
     return Response(msgspec.json.encode(body), status, content_type=kind)
+
+
+def _read_body(limit: int) -> None:
+    request.max_content_length = limit + 1  # Werkzeug cuts a chunked body there without a word
+    try:
+        too_long = len(request.get_data()) > limit
+    except RequestEntityTooLarge:
+        too_long = True
+    except OSError:
+        raise Refusal(400, "structure", "The body was cut short. Send it again.") from None
+    if too_long:
+        raise Refusal(413, "too-long", f"The body is over {limit:,} bytes. Send less.")
 
 
 class Gate:
@@ -35,8 +48,6 @@ class Gate:
         self._trust = trust
 
     def install(self, app: Flask) -> None:
-        # One byte over, since Werkzeug cuts a chunked body at the limit without a word.
-        app.config["MAX_CONTENT_LENGTH"] = self._settings.limits.body_bytes + 1
         app.before_request(self._admit)
         app.after_request(self._finish)
         app.register_error_handler(Exception, self._refuse)
@@ -51,8 +62,8 @@ class Gate:
         limits = self._settings.limits
         if self._ledger.calls_this_second(g.client) > limits.calls_per_second:
             raise Refusal(429, "throttled", f"Send at most {limits.calls_per_second} a second.")
-        if request.method == "POST" and len(request.get_data()) > limits.body_bytes:
-            raise RequestEntityTooLarge
+        if request.method == "POST":
+            _read_body(PAGE_BYTES if request.blueprint in PAGES else limits.body_bytes)
         return None
 
     def _caller(self) -> str:
@@ -86,9 +97,6 @@ class Gate:
     def _refusal(self, error: Exception) -> Refusal:
         if isinstance(error, Refusal):
             return error
-        if isinstance(error, RequestEntityTooLarge):
-            limit = request.max_content_length or 1
-            return Refusal(413, "too-long", f"The body is over {limit - 1:,} bytes. Send less.")
         if isinstance(error, HTTPException):
             status = error.code or 400
             return Refusal(status, _ISSUE_TYPES.get(status, "invalid"), str(error.description))

@@ -87,7 +87,7 @@ class Intake:
         if not (server := self._servers.get(address(request.fhir_server))):
             listing = "--fhir-server" if self._in_sandbox else "fhir.servers in the site file"
             return None, f"The fhirServer was not contacted: it is not named by {listing}."
-        token = request.fhir_authorization and request.fhir_authorization.access_token
+        token = request.fhir_authorization.access_token if request.fhir_authorization else None
         if not token and not self._in_sandbox:  # the public Sandbox's servers are open
             return None, "The request has no fhirAuthorization."
         client = FhirClient(

@@ -4,7 +4,6 @@ import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from datetime import datetime, tzinfo
-from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -104,11 +103,6 @@ class FeedbackRequest(Struct):
 Message = TypeVar("Message")
 
 
-@cache
-def _decoder(message: type) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(message)
-
-
 def _values_in(body: bytes) -> int:
     """At most this many: each value but the first follows a comma, a bracket or a brace."""
     characters = np.frombuffer(body, np.uint8)
@@ -119,14 +113,13 @@ def parse(body: bytes, message: type[Message]) -> Message:
     if len(body) > MAX_VALUES and _values_in(body) > MAX_VALUES:
         raise Refusal(413, "too-costly", f"The body has over {MAX_VALUES:,} values. Send fewer.")
     try:
-        parsed: Message = _decoder(message).decode(body.removeprefix(BOM_UTF8))
+        return msgspec.json.decode(body.removeprefix(BOM_UTF8), type=message)
     except msgspec.ValidationError as error:
         raise Refusal(400, "invalid", f"Correct the request. {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(400, "structure", f"Send the body as JSON in UTF-8. {error}") from None
     except RecursionError:
         raise Refusal(400, "too-costly", "The body is nested too deeply to be FHIR.") from None
-    return parsed
 
 
 def parse_time(text: Any, name: str, zone: tzinfo) -> datetime:

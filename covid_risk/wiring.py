@@ -22,8 +22,5 @@ def load_engine(site: Site) -> Engine:
         "hospital": site.models.hospital or MODELS / "hospital",
         "community": site.models.community or MODELS / "community",
     }
-    folders = {
-        name: path for name, path in folders.items() if path.parent != MODELS or path.exists()
-    }
     models = load_models(CONFIG, folders, site.models.calibrations, site.cards.bands)
     return Engine(load_terminology(CONFIG, models.catalogue, site.terminology), models)

@@ -25,7 +25,8 @@ def _entries(page: Any) -> list[Any]:
 def _joined(pages: list[Resource]) -> Resource:
     """One Bundle, which is as finished as the last page is."""
     entries = [entry for page in pages for entry in _entries(page)]
-    return {**pages[0], "link": pages[-1].get("link"), "entry": entries}
+    links = [{"relation": "next", "url": link}] if (link := next_link(pages[-1])) else []
+    return {**pages[0], "link": links, "entry": entries}
 
 
 class _Fetch:

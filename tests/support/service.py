@@ -19,8 +19,10 @@ import psutil
 import requests
 import yaml
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from prometheus_client.parser import text_string_to_metric_families
 
 PATIENT_VIEW = "/cds-services/covid-mortality-risk"
+FEEDBACK = f"{PATIENT_VIEW}/feedback"
 COMMAND = [sys.executable, "-m", "covid_risk"]
 
 
@@ -100,6 +102,18 @@ class Service:
         response = self.call(hook_request, **claims)
         assert response.status_code == 200, response.text
         return response.json()["cards"]
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(self.get("/metrics").text)
+            for sample in family.samples
+            if sample.name == f"covid_risk_{name}" and labels.items() <= sample.labels.items()
+        )
+
+    def readiness(self):
+        return self.get("/health/ready").json()
 
     def log(self):
         return (self.folder / "serve.log").read_text()

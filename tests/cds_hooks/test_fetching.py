@@ -1,0 +1,215 @@
+"""Missing prefetch, and FHIR servers that behave badly."""
+
+import gzip
+import threading
+import time
+from datetime import timedelta
+
+import pytest
+
+from cds_hooks.fhir.client import address
+from tests.support.fhir_server import fhir_server
+from tests.support.hooks import (
+    hook_request,
+    hours_ago,
+    inpatient,
+    patient_id,
+    results,
+    without_covid,
+    wording,
+)
+
+FAILED = {"resourceType": "OperationOutcome", "issue": [{"severity": "error", "code": "timeout"}]}
+
+
+@pytest.fixture
+def chart(fhir):
+    fhir.resources = inpatient()
+    return fhir.resources
+
+
+def lacking(request, *keys):
+    return request | {"prefetch": {k: v for k, v in request["prefetch"].items() if k not in keys}}
+
+
+@pytest.mark.parametrize("page_size", [1000, 2])
+def test_no_prefetch_gives_the_card_of_full_prefetch(production, fhir, chart, page_size):
+    fhir.page_size = page_size
+    full = production.cards(hook_request(chart, server=fhir.base))
+    assert fhir.seen == []
+    fetched = production.cards(hook_request(chart, server=f"{fhir.base}/", prefetch=None))
+    assert wording(fetched) == wording(full) != []
+    assert {each.headers["Authorization"] for each in fhir.seen} == {"Bearer fhir-secret"}
+
+
+@pytest.mark.parametrize("link", ["live", "expired", "none"])
+def test_a_first_page_is_completed(production, fhir, chart, link):
+    request = hook_request(chart, server=fhir.base)
+    full = production.cards(request)
+    fhir.page_size = 2
+    vitals = request["prefetch"]["vitals"] = fhir.page(
+        "Observation", {"category": "vital-signs"}, chart
+    )
+    if link == "expired":
+        vitals["link"][0]["url"] = f"{fhir.base}/expired"
+        fhir.quirk = lambda exchange: (
+            exchange.reply(b"", 410) if exchange.kind == "expired" else None
+        )
+    elif link == "none":
+        vitals["link"] = []
+    assert wording(production.cards(request)) == wording(full)
+    assert ("offset" in fhir.seen[0].query) == (link == "live")
+
+
+@pytest.mark.parametrize("value", [FAILED, "<html>Bad gateway</html>", 5])
+def test_failed_prefetch_is_fetched_or_else_unknown(production, fhir, chart, value):
+    request = hook_request(chart, server=fhir.base)
+    full = production.cards(request)
+    request["prefetch"]["conditions"] = value
+    assert wording(production.cards(request)) == wording(full)
+    del request["fhirAuthorization"]
+    assert production.call(request).status_code == 412
+
+
+@pytest.mark.parametrize("value", [None, {"resourceType": "Bundle", "type": "searchset"}])
+def test_null_and_empty_prefetch_mean_none(production, fhir, chart, value):
+    request = hook_request(chart, server=fhir.base)
+    request["prefetch"]["conditions"] = value
+    assert production.cards(request) == []
+    assert fhir.seen == []
+
+
+def test_nothing_is_fetched_for_a_patient_known_not_to_be_eligible(production, fhir):
+    request = hook_request(without_covid(inpatient()), server=fhir.base)
+    assert production.cards(lacking(request, "vitals")) == []
+    assert fhir.seen == []
+
+
+def test_412_names_what_is_lacking_and_is_counted(production):
+    before = production.metric("calls_total", outcome="unavailable")
+    response = production.call(lacking(hook_request(inpatient()), "conditions"))
+    assert response.status_code == 412
+    assert "conditions" in response.json()["issue"][0]["diagnostics"]
+    assert production.metric("calls_total", outcome="unavailable") == before + 1
+
+
+def test_searches_run_at_once(production, fhir, chart):
+    together = threading.Barrier(3, timeout=5)
+
+    def meet(exchange):
+        together.wait()
+
+    fhir.quirk = meet
+    request = hook_request(chart, server=fhir.base)
+    fetched = production.cards(lacking(request, "conditions", "labs", "vitals"))
+    assert wording(fetched) == wording(production.cards(request))
+
+
+def stalled(exchange):
+    time.sleep(20)
+    return True
+
+
+def trickling(exchange):
+    exchange.send_response(200)
+    exchange.end_headers()
+    for _ in range(400):
+        exchange.wfile.write(b" ")
+        time.sleep(0.05)
+    return True
+
+
+def endless(exchange):
+    link = {"relation": "next", "url": f"{exchange.path}&again"}
+    return exchange.reply({"resourceType": "Bundle", "type": "searchset", "link": [link]})
+
+
+def cut_short(exchange):
+    return exchange.reply(b'{"resourceType": "Bundle", "entry": [', Content_Length=5000)
+
+
+def swelling(exchange):
+    return exchange.reply(gzip.compress(b" " * 40_000_000, 1), Content_Encoding="gzip")
+
+
+@pytest.mark.parametrize(
+    ("quirk", "result"),
+    [
+        (stalled, "deadline"),
+        (trickling, "deadline"),
+        (endless, "page-limit"),
+        (cut_short, "unreachable"),
+        (swelling, "byte-limit"),
+        (lambda exchange: exchange.reply(FAILED, 500), "error-status"),
+        (lambda exchange: exchange.reply(FAILED, 403), "denied"),
+        (lambda exchange: exchange.reply(FAILED), "not-fhir"),
+        (lambda exchange: exchange.reply(b"<html>Sign in</html>"), "not-fhir"),
+        (lambda exchange: exchange.reply(b"", 302, Location=exchange.path), "redirects"),
+    ],
+)
+def test_a_bad_server_costs_the_labs_but_not_the_card(production, fhir, chart, quirk, result):
+    fhir.quirk = quirk
+    before = production.metric("searches_total", key="labs", result=result)
+    request = lacking(hook_request(chart, server=fhir.base), "labs")
+    (card,) = production.cards(request)
+    (with_labs,) = production.cards(hook_request(chart))
+    assert card["links"]
+    assert card["detail"] != with_labs["detail"]
+    assert production.metric("searches_total", key="labs", result=result) == before + 1
+
+
+def test_a_bad_server_never_makes_covid_look_absent(production, fhir, chart):
+    request = lacking(hook_request(chart, server=fhir.base), "conditions")
+    fhir.quirk = endless
+    (card,) = production.cards(request)
+    assert card["source"]["topic"]["code"].startswith("covidRiskNotScored")
+    fhir.quirk = lambda exchange: exchange.reply(FAILED, 503)
+    assert production.call(request).status_code == 412
+
+
+def test_years_of_old_results_are_passed_over_by_date(production, fhir, chart):
+    old = [
+        result
+        for day in range(200)
+        for result in results(patient_id(chart), hours_ago(24_000) + timedelta(day), crp=3)
+    ]
+    fhir.resources, fhir.page_size = old + chart, 10
+    request = hook_request(chart, server=fhir.base)
+    assert wording(production.cards(lacking(request, "labs"))) == wording(production.cards(request))
+    assert any("date" in each.query for each in fhir.seen)
+
+
+def test_one_calls_cookie_is_not_sent_with_another(production, fhir, chart):
+    fhir.quirk = lambda exchange: exchange.reply(fhir.answer(exchange), Set_Cookie="session=1")
+    for _ in range(3):
+        assert production.cards(hook_request(chart, server=fhir.base, prefetch={}))
+    assert [each.headers["Cookie"] for each in fhir.seen] == [None] * len(fhir.seen)
+
+
+def test_a_server_off_the_list_is_never_contacted(production, fhir, chart):
+    with fhir_server() as other:
+        other.reset(chart)
+        disguised = fhir.base.replace("/fhir", f"@127.0.0.1:{other.server_port}/fhir")
+        for server in (other.base, disguised, f"{fhir.base}/../admin", f"{fhir.base}-private"):
+            response = production.call(hook_request(chart, server=server, prefetch={}))
+            assert response.status_code == 412
+            assert "fhir.servers" in response.text
+        assert fhir.seen == []
+
+        link = [{"relation": "next", "url": f"{other.base}/Observation"}]
+        request = hook_request(chart, server=fhir.base)
+        request["prefetch"]["labs"]["link"] = link
+        for quirk in (
+            lambda exchange: exchange.reply(b"", 307, Location=link[0]["url"]),
+            lambda exchange: exchange.reply(fhir.answer(exchange) | {"link": link}),
+        ):
+            fhir.quirk = quirk
+            assert production.cards(request)
+        assert other.seen == []
+
+
+def test_addresses_are_compared_as_they_would_be_contacted():
+    base = address("https://ehr.example.org/fhir")
+    assert address("HTTPS://EHR.example.org:443/fhir/?_getpages=1") == base
+    for path in ("/../a", "/%2e%2e/a", "/..%2fa", "/..;/a", "/..\\a", "2/a"):
+        assert not (address(f"https://ehr.example.org/fhir{path}") or "").startswith(base)
