@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import click
-
 from modeling.errors import InputError
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -68,4 +66,4 @@ def spreadsheet_safe(text: str) -> str:
 
 
 def warn(text: str) -> None:
-    click.echo(plain(text), err=True)
+    print(plain(text), file=sys.stderr)

@@ -8,7 +8,7 @@ from modeling.presentation import Values
 
 
 def record(assessment: Assessment, catalogue: Catalogue) -> dict[str, Any]:
-    """Ready for msgspec. Every key is always there, and null where nothing was estimated."""
+    """Ready for msgspec. A key is null where nothing was estimated."""
     presentation, model = assessment.presentation, assessment.model
     at_index, latest, worse = assessment.at_index, assessment.latest, assessment.worse
     return {
@@ -50,6 +50,7 @@ def _risk(estimate: Estimate | None) -> dict[str, Any]:
         "percentile": estimate and estimate.percentile,
         "thin": estimate and estimate.thin,
         "outside": estimate.outside if estimate else (),
+        **({"vote": estimate.vote} if estimate and estimate.vote is not None else {}),
     }
 
 

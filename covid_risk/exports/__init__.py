@@ -1,0 +1,1 @@
+"""FHIR files of any size and order, read as one chart per patient."""

@@ -1,0 +1,1 @@
+"""A site's own CSV, Excel and Parquet tables, read as a patient table."""

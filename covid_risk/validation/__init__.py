@@ -1,0 +1,1 @@
+"""A site's own evidence: evaluation, recalibration and monitoring. Needs the analysis extra."""
