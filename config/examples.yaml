@@ -30,8 +30,8 @@ stable:
   }
 
 moderate:
-  title: Inpatient, 69, with diabetes
-  values: {<<: *stable, age: 69, male: 1, diabetes: 1, dyspnea: 1, spo2: 94, urea: 7.4, crp: 86}
+  title: Inpatient, 74, with diabetes
+  values: {<<: *stable, age: 74, male: 1, diabetes: 1, dyspnea: 1, spo2: 94, urea: 7.4, crp: 86}
 
 improving:
   title: Inpatient, 81, improving
@@ -61,9 +61,9 @@ pregnant:
   values: {<<: *stable, age: 33, pregnancy: 1}
 
 history-unknown:
-  title: Inpatient, 66, whose problem list did not arrive
+  title: Inpatient, 66, whose problem list was cut short
   values: {<<: *stable, age: 66}
-  failed_searches: [conditions]
+  searches: {conditions: partial}
 
 outpatient:
   title: Outpatient, 35, vaccinated

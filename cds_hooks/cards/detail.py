@@ -13,14 +13,16 @@ from modeling.presentation import Presentation
 
 NOT_LOW_RISK = "**This does not mean that the risk is low.**"
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#]|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#]|^[-+=]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _BARE_LINK = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"  # invisible; some renderers link an address even through backslashes
 
 
 def escaped(text: str) -> str:
     """Text from a chart or a site, as one line in which nothing is markup."""
-    return _BARE_LINK.sub(_WORD_JOINER, _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+    line = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _BARE_LINK.sub(_WORD_JOINER, _LIST_NUMBER.sub(r"\g<0>\\", line))
 
 
 class Detail:
@@ -91,7 +93,8 @@ class Detail:
         presentation = assessment.presentation
         line = f"**{wording.news2_total(scores.news2)}**{self._news2_basis(scores.news2)}"
         if four_c := scores.four_c:
-            line = f"**4C {wording.points(four_c.low, four_c.high)}** of 21 · {line}"
+            which = f" {wording.first_values(presentation)}" if presentation.latest else ""
+            line = f"**4C {wording.points(four_c.low, four_c.high)}** of 21{which} · {line}"
         yield line
         if presentation.setting == "community" and (
             abnormal := wording.scoring_vitals(scores.news2, 1)
@@ -121,7 +124,7 @@ class Detail:
                 unusual = wording.names(estimate.anomaly.worst[:most], catalogue)
                 yield f"Unlike most survivors' charts{unusual and ' in '}{unusual}."
             else:
-                yield "Overall pattern is not unusual."
+                yield "No unusual combination of values."
             if outside := estimate.outside[:most]:
                 yield f"Outside the training data: {wording.findings(outside, values, catalogue)}."
             if missing := wording.names(estimate.missing[:most], catalogue):

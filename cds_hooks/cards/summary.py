@@ -19,7 +19,8 @@ def summary(assessment: Assessment, topic: Topic, catalogue: Catalogue, rules: C
     if not estimate:
         reason = " ".join((assessment.reason or "").split()).rstrip(".")
         needed = [f": {reason}"] if reason else []
-        return _fit([[NOT_SCORED], [*needed, ": see what is needed"], _joined("; ", vitals)])
+        alert = [f"{wording.capital(form)}; " for form in vitals]
+        return _fit([alert, [NOT_SCORED], [*needed, ": the detail says what is needed"]])
     unusual = ["the chart is unusual, so risk may be higher", "unusual chart"]
     alerts = [each for each in (vitals, unusual if topic.risk == "LowUnusual" else []) if each]
     mild = estimate.band in ("low", "intermediate")

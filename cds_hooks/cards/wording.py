@@ -1,6 +1,7 @@
 """How values, risks and times are put into words, alike on cards, pages and resources."""
 
 import math
+import re
 from datetime import datetime, tzinfo
 
 from modeling.assessment import Band, Estimate
@@ -10,6 +11,7 @@ from modeling.presentation import Presentation, Value, Values
 
 INTENDED_USE = "Informs clinical judgement; not for treatment or rationing decisions."
 _ABSENT = {"male": "female sex", "on_oxygen": "room air", "asymptomatic": "symptoms"}
+_COMMON_NOUN = re.compile(r"[A-Z][a-z]+\b(?! [A-Z][a-z])")
 _SIGNS = {"<=": "≤", ">=": "≥"}
 
 
@@ -24,7 +26,7 @@ def per_hundred(probability: float) -> str:
         return "<0.1"
     if deaths > 99:
         return ">99"
-    return f"{deaths:.2g}"
+    return f"{deaths:.{1 if deaths < 9.95 else 0}f}"
 
 
 def risk_range(estimate: Estimate) -> str:
@@ -58,8 +60,8 @@ def capital(text: str) -> str:
 
 
 def in_sentence(label: str) -> str:
-    """A label in mid-sentence: "urea", but "CRP" and "D-dimer"."""
-    return label.lower() if label[1:2].isalpha() and label[1:].islower() else label
+    """A label in mid-sentence: "urea", but "AST", "D-dimer" and "Glasgow Coma Scale"."""
+    return label[0].lower() + label[1:] if _COMMON_NOUN.match(label) else label
 
 
 def names(features: tuple[str, ...] | list[str], catalogue: Catalogue) -> str:

@@ -86,7 +86,8 @@ def blueprint(config: Path, links: Links, models: Models, zone: tzinfo) -> Bluep
         return render("explanation/expired.html", minutes=links.minutes), 410
 
     @pages.errorhandler(InputError)
-    def mistake(error: InputError) -> tuple[str, int]:
-        return render("problem.html", problem=str(error)), 400
+    def mistake(error: InputError) -> str:
+        """A half-typed value is a normal state of the form, and no failed request."""
+        return render("problem.html", problem=str(error))
 
     return pages

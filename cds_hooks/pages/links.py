@@ -78,13 +78,13 @@ class Links:
 
         base = self._public_url or request.root_url.rstrip("/")
         packed = zlib.compress(msgspec.msgpack.encode(self._seal(assessment)), wbits=-12)
-        return f"{base}/explain#{self._fernet.encrypt(packed).decode().rstrip('=')}"
+        return f"{base}/explain#{self._fernet.encrypt(packed).decode()}"
 
     def open(self, token: str) -> Assessment:
         from cryptography.fernet import InvalidToken
 
         try:
-            packed = self._fernet.decrypt(f"{token}==".encode(), ttl=round(60 * self.minutes))
+            packed = self._fernet.decrypt(token.encode(), ttl=round(60 * self.minutes))
             sealed = msgspec.msgpack.decode(zlib.decompress(packed, wbits=-12), type=_Sealed)
         except (InvalidToken, UnicodeError, msgspec.DecodeError):
             raise StaleLinkError from None

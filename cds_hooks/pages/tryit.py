@@ -8,14 +8,13 @@ from flask import Blueprint, Response, request
 from msgspec import Struct
 
 from cds_hooks import sandbox
-from cds_hooks.examples import hook_request, load_examples
+from cds_hooks.examples import USER, hook_request, load_examples, prefetch_of
 from cds_hooks.gate import json_response
 from cds_hooks.pages.rendering import guarded, templates
 from cds_hooks.protocol import parse
 from cds_hooks.refusals import Refusal
 from cds_hooks.services import HOOKS
 from fhir_mapping.envelopes import charts_in
-from fhir_mapping.searches import as_prefetch
 from fhir_mapping.terminology import Terminology
 from modeling.assess import Models
 from modeling.assessment import Assessment
@@ -96,12 +95,12 @@ def _from_file(document: dict[str, Any], patient: str) -> dict[str, Any]:
     if len(chosen) != 1:
         some = ", ".join(chart.patient for chart in charts[:3])
         raise Refusal(400, "invalid", f"Give the id of one patient in the file, such as {some}.")
-    return hook_request(chosen[0].patient, as_prefetch(chosen[0].resources))
+    return hook_request(chosen[0].patient, prefetch_of(chosen[0]))
 
 
 def _as_this_visit(message: dict[str, Any], user: str, as_of: str | None) -> None:
     context, extension = message.get("context"), message.get("extension")
-    if user and isinstance(context, dict) and context.get("userId") == "Practitioner/synthetic":
+    if user and isinstance(context, dict) and context.get("userId") == USER:
         context["userId"] = user
     ours = {sandbox.TRACE: True} | ({sandbox.AS_OF: as_of} if as_of else {})
     message["extension"] = (extension if isinstance(extension, dict) else {}) | ours

@@ -61,7 +61,7 @@ def test_a_whole_card():
         "",
         "**4C 11–12** of 21 · **NEWS2 0** (1 Mar 2024 08:15 UTC)",
         "",
-        "- Overall pattern is not unusual.",
+        "- No unusual combination of values.",
         "- Missing: lymphocytes, D-dimer, AST and 2 more.",
         "",
         "Model: hospital v1. Informs clinical judgement; not for treatment or rationing decisions.",
@@ -112,7 +112,7 @@ def test_a_truncated_search_is_not_called_the_presentation():
         (assessment(estimate(flagged=True)), "info", "unusual"),
         (assessment(estimate(), chart={"spo2": 93}, setting="community"), "info", "saturation 93%"),
         (assessment(reason="A date of birth is needed."), "info", "date of birth is needed"),
-        (assessment(reason="No age.", chart=NEWS2_OF_5), "warning", "No age; NEWS2 5"),
+        (assessment(reason="No age.", chart=NEWS2_OF_5), "warning", "NEWS2 5; COVID-19"),
     ],
 )
 def test_no_band_filter_hides_what_silence_would_pass_off_as_good_news(each, indicator, said):
@@ -227,7 +227,7 @@ def test_the_summary_fits_and_holds_the_whole_message(each):
         assert f"NEWS2 {'at least ' * bool(news2.undecided)}{news2.low}" in summary
         assert written["indicator"] == "warning"
     elif worst_vital == 2 and each.presentation.setting == "community":
-        assert "abnormal vitals" in summary
+        assert "abnormal vitals" in summary.lower()
     if not worse:
         assert "could not be scored" in summary
         return
