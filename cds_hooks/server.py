@@ -67,7 +67,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         # A long chart is a great many dicts and no cycles: collecting as they are made is waste.
         gc.freeze()
-        gc.set_threshold(200_000)
+        gc.set_threshold(50_000)
         return self._app
 
     def _start_chores(self) -> None:

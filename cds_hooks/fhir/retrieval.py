@@ -172,14 +172,3 @@ def _wait(fetches: dict[str, list[_Fetch]], *, until: float) -> None:
         ]
     ):
         wait(running, seconds, FIRST_COMPLETED)
-
-
-def retrieve(
-    client: FhirClient,
-    patient: str,
-    encounter: str | None,
-    prefetch: dict[str, Any],
-    as_of: datetime,
-    terminology: Terminology,
-) -> Presentation:
-    return Retrieval(client, patient, encounter, prefetch, terminology).presentation(as_of)

@@ -5,7 +5,9 @@ import time
 from typing import Any
 
 import jwt
+import msgspec
 import requests
+from jwt.utils import base64url_decode
 
 from cds_hooks.refusals import Untrusted
 from cds_hooks.settings import TrustedClient
@@ -37,7 +39,7 @@ class Trust:
         except jwt.PyJWTError as error:  # ExpiredSignatureError is logged as expired-signature
             words = re.findall("[A-Z][a-z]+", type(error).__name__.removesuffix("Error"))
             raise Untrusted("-".join(words).lower()) from None
-        except (TypeError, ValueError, OverflowError, RecursionError):
+        except (TypeError, ValueError, OverflowError, RecursionError, msgspec.DecodeError):
             raise Untrusted("malformed") from None
 
         # The allowance for clocks is for the start of a token's life, and does not extend it.
@@ -56,11 +58,14 @@ class Trust:
         return f"{client.issuer} {tenant}" if tenant else client.issuer
 
     def _verify(self, token: str, url: str) -> tuple[TrustedClient, dict[str, Any]]:
-        unverified = jwt.decode_complete(token, options={"verify_signature": False})
-        header, issuer = unverified["header"], unverified["payload"].get("iss")
-        if issuer not in self._clients:
+        # A first look, only to choose the key. PyJWT's own would cost as much as verifying.
+        header, unverified = (
+            msgspec.json.decode(base64url_decode(part), type=dict[str, Any])
+            for part in token.split(".")[:2]
+        )
+        if unverified.get("iss") not in self._clients:
             raise Untrusted("unknown-issuer")
-        client, keys = self._clients[issuer]
+        client, keys = self._clients[unverified["iss"]]
         if header.get("alg") not in ALGORITHMS:
             raise Untrusted("algorithm")
         if str(header.get("typ")).upper() != "JWT":

@@ -10,8 +10,8 @@ import msgspec
 
 from cds_hooks.audit.spool import FILE, Spool
 from cds_hooks.audit.store import AuditStore, open_store
+from covid_risk.options import Time, instant
 from covid_risk.site import Site, config_option, load_site
-from covid_risk.times import Time, instant
 
 
 def _current_store(site: Site) -> AuditStore:

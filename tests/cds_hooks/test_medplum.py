@@ -73,7 +73,7 @@ def test_the_risk_assessment_is_valid_and_can_be_accepted(medplum, service, char
     assessed = service.post("/assess", transaction(chart)).json()
     declined = service.post("/assess", transaction(inpatient(age=12))).json()
     assert errors(suggested) == errors(assessed) == errors(declined) == []
-    assert errors({**assessed, "subject": 5}) != []
+    assert errors({**assessed, "occurrenceDateTime": "today"}) != []
     assert suggested["prediction"] == assessed["prediction"]
 
     accepted = {

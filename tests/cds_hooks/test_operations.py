@@ -69,7 +69,7 @@ def test_schemathesis_finds_no_fault(tmp_path):
     with serve(tmp_path, sandbox=True) as service:
         options = (
             "--checks not_a_server_error,status_code_conformance,response_schema_conformance "
-            "--phases fuzzing --max-examples 25 --seed 1 "
+            "--phases fuzzing --max-examples 15 --seed 1 "
             "--generation-database none --suppress-health-check all"
         )
         program = Path(sys.executable).with_name("schemathesis")

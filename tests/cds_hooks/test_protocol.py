@@ -127,7 +127,7 @@ def test_huge_and_deep_bodies_are_refused_without_being_built(production):
 
     start = b'{"prefetch": {"labs": '
     oversized = requests.Request("POST", production.url + PATIENT_VIEW, data=b"{}").prepare()
-    oversized.headers |= {**production.headers(PATIENT_VIEW), "Content-Length": str(2**40)}
+    oversized.headers.update({**production.headers(PATIENT_VIEW), "Content-Length": str(2**40)})
     assert "bytes" in refused(requests.Session().send(oversized, timeout=10), 413)
     assert "bytes" in refused(production.call(b" " * 2**20 for _ in range(33)), 413)
     assert "nested" in refused(production.call(start + b"[" * 500_000), 400)

@@ -107,7 +107,8 @@ class TestTwoIssuers:
     """One is as Epic is: RS384, a key set by URL, and an audience and subject typed in by hand."""
 
     @pytest.fixture(scope="class")
-    def site(self, tmp_path_factory):
+    @classmethod
+    def site(cls, tmp_path_factory):
         folder = tmp_path_factory.mktemp("issuers")
         epic, other = Issuer("https://epic.example.org", "RS384"), Issuer()
         with fhir_server() as keys:

@@ -75,7 +75,7 @@ def hook_request(resources, *, user="Practitioner/synthetic", server=None, **fie
     return request | fields
 
 
-def override(card, **fields):
+def override(card, /, **fields):
     given = {"card": card["uuid"], "outcome": "overridden"}
     return {"feedback": [{**given, "outcomeTimestamp": "2024-05-01T10:00:00.123Z", **fields}]}
 
