@@ -3,9 +3,6 @@
 from datetime import UTC, datetime
 
 import requests
-from fhir_mapping.envelopes import read_result
-from fhir_mapping.searches import ELIGIBILITY_KEYS
-from fhir_mapping.terminology import Terminology
 
 from cds_hooks import sandbox
 from cds_hooks.fhir.client import FhirClient, address
@@ -14,6 +11,9 @@ from cds_hooks.metrics import SEARCHES
 from cds_hooks.protocol import HookRequest
 from cds_hooks.refusals import Refusal
 from cds_hooks.settings import FhirSettings
+from fhir_mapping.envelopes import read_result
+from fhir_mapping.searches import ELIGIBILITY_KEYS
+from fhir_mapping.terminology import Terminology
 from modeling.presentation import Presentation
 
 

@@ -6,14 +6,13 @@ from datetime import datetime
 from threading import Thread
 from typing import Any
 
+from cds_hooks.fhir.client import FhirClient, FhirError, next_link
+from cds_hooks.logs import log_failure
+from fhir_mapping.chart import Chart, Resource
 from fhir_mapping.envelopes import chart_from_prefetch, read_result
 from fhir_mapping.present import present
 from fhir_mapping.searches import earliest_needed, searches
 from fhir_mapping.terminology import Terminology
-
-from cds_hooks.fhir.client import FhirClient, FhirError, next_link
-from cds_hooks.logs import log_failure
-from fhir_mapping.chart import Chart, Resource
 from modeling.presentation import Presentation
 
 

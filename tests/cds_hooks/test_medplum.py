@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 import requests
-from fhir_mapping.synthetic import transaction
 
+from fhir_mapping.synthetic import transaction
 from tests.support.hooks import hook_request, hours_ago, inpatient, wording
 from tests.support.service import FEEDBACK, serve
 

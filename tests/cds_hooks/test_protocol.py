@@ -8,10 +8,10 @@ import psutil
 import pytest
 import requests
 from fhir.resources.R4B.operationoutcome import OperationOutcome
-from fhir_mapping.synthetic import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fhir_mapping.synthetic import transaction
 from tests.support.hooks import hook_request, hours_ago, inpatient, without_covid, wording
 from tests.support.service import FEEDBACK, PATIENT_VIEW
 

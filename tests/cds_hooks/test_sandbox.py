@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import requests
-from fhir_mapping.synthetic import patient_resources
 
+from fhir_mapping.synthetic import patient_resources
 from tests.support.fhir_server import fhir_server
 from tests.support.hooks import USUAL, hook_request, terminology, without_covid
 from tests.support.service import PATIENT_VIEW, serve

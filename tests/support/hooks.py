@@ -4,11 +4,10 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from uuid import uuid4
 
+from covid_risk.shipped import CONFIG
 from fhir_mapping.searches import as_prefetch
 from fhir_mapping.synthetic import observations, patient_resources
 from fhir_mapping.terminology import SiteTerminology, load_terminology
-
-from covid_risk.shipped import CONFIG
 from modeling.catalogue import load_catalogue
 
 USUAL = {
