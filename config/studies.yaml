@@ -25,7 +25,17 @@ autoencoder:
       Logistic regression: {Sensitivity: below 0.4, Specificity: above 0.9}
       Random forest: {Sensitivity: below 0.4, Specificity: above 0.9}
       SVM: {Sensitivity: below 0.4, Specificity: above 0.9}
-  explanation: []
+  explanation:
+    - The small table's sensitivity of 36 in 37 does not reproduce, at either threshold, in any of
+      the default splits. A quarter of that table's deaths have no chronic disease on record, and
+      the autoencoder finds little more than that one fact does. The published figure comes from
+      one split, and the study does not give its network's size or its seed.
+    - On the large table the threshold with the best F1 finds fewer deaths than published, at a
+      higher specificity. A lower threshold passes the published sensitivity with specificity still
+      at 0.9, so that figure is within the model's reach.
+    - The claim that the autoencoder beats the other models does not reproduce. The random forest
+      and logistic regression rank patients better on both tables. The study seems to compare a
+      tuned threshold with the others' default of 50%, which hides deaths when they are rare.
   # For a site's own patients. The assignment of features to the study's groups is model-labelled.
   groups:
     symptoms:
@@ -67,7 +77,14 @@ decision-tree:
       leaf. A second tree has only the two classes and the duration.
     - The hold-out is cut into seven parts. The study says that it drops the "largest and highest"
       result and averages five; this is read as the best and the worst.
-  explanation: []
+  explanation:
+    - The study gives no figures, so there is none to reproduce. The tree ranks patients better
+      than age alone and worse than logistic regression.
+    - The study's own rule, the majority in a leaf, flags few deaths in hospital and none in the
+      community, where no leaf has a majority who die. Its accuracy is high only because deaths are
+      rare. The order of the leaves is what serves triage.
+    - The symptom classes do not rise with risk throughout. Only the critical class is at more risk
+      than the mild. Brazil records no diarrhoea or duration of illness.
 
 lab-tests:
   title: "Prognosis of COVID-19 patients using lab tests: A data mining approach"
@@ -94,7 +111,14 @@ lab-tests:
       Logistic regression: {AUC: 0.877, Accuracy: 0.856, Sensitivity: 0.652, Specificity: 0.933}
       Generalised linear model: {AUC: 0.865, Accuracy: 0.831, Sensitivity: 0.433, Specificity: 0.982}
       Decision tree: {AUC: 0.608, Accuracy: 0.754, Sensitivity: 0.282, Specificity: 0.934}
-  explanation: []
+  explanation:
+    - With the study's own four tests, Tongji comes close to the published AUCs.
+    - The selection does not choose those four. These cohorts are far less sparse than the study's,
+      so many more tests keep enough complete records. Tongji's AUCs are then far higher, as LDH
+      alone nearly separates its deaths; Montefiore's are lower, and nearer what a hospital sees.
+    - The decision tree's published AUC of 0.608 does not reproduce; a pruned tree does much better.
+      The published sensitivities are low and specificities high for models said to be trained on
+      balanced data. With SMOTE here the two are closer to each other.
   groups:
     labs:
       published: [lymphocytes, esr, platelets, ast]
@@ -133,7 +157,16 @@ ensemble:
       LightGBM: {AUC: 0.8318, Accuracy: 0.85, Macro F1: 0.75, Macro precision: 0.84, Macro recall: 0.72}
       SVM: {AUC: 0.8158, Accuracy: 0.82, Macro F1: 0.76, Macro precision: 0.76, Macro recall: 0.76}
       KNN: {AUC: 0.7631, Accuracy: 0.79, Macro F1: 0.72, Macro precision: 0.72, Macro recall: 0.74}
-  explanation: []
+  explanation:
+    - The blend is the best model here too, but below the published AUC, and its lead over the best
+      member is well inside the interval. The MLP does not lead the members. The study had only 49
+      deaths, so its own interval would be wider than this one, and it chose its settings and
+      weights by the cross-validation that it reports.
+    - The published F1, precision and recall look like averages over both outcomes, and are set
+      beside such averages here. The vote's F1 falls short of the published one, and its F1 for
+      death alone is much lower still.
+    - Stony Brook has age in three bands only, no pCO2, and a pH for a quarter of its patients. The
+      trees rank pH highly in part because it was ordered for the sickest.
   groups:
     ratios:
       Pulse / respiratory rate: [heart_rate, respiratory_rate]

@@ -89,6 +89,7 @@ class _Card:
             [
                 Section("Intended use", [self._bullets(self.texts.use)]),
                 Section("Accuracy", self._headline()),
+                Section("Workload, in cross-validation", sections.workload(self.results.internal)),
                 Section("Limits", [self._bullets(self.texts.limits)]),
                 Section("Method", [Bullets(self.evidence.method)]),
                 Section("Data", self._data()),
@@ -127,7 +128,13 @@ class _Card:
             for name, test in tests.items()
         ]
         caution = [Notice(results.internal.caution)] if results.internal.caution else []
-        return [*caution, sections.performance_table("Each test of the model", "Test", rows)]
+        blocks: list[Block] = [*caution, sections.performance_table("Each test", "Test", rows)]
+        if self.evidence.internal.served is not None:
+            blocks.append(
+                "In cross-validation the level of risk is fitted to the patients, so an "
+                "observed/expected near 1 proves nothing there. Judge the level by other patients."
+            )
+        return blocks
 
     def _data(self) -> list[Block]:
         trained = [self.cohorts[name] for name in self.evidence.cohorts]

@@ -34,7 +34,7 @@ def evaluation_sections(evaluation: Evaluation, catalogue: Catalogue) -> list[Se
         Section("Discrimination", _discrimination(evaluation)),
         Section("Calibration", _calibration(evaluation)),
         Section("Net benefit", _net_benefit(evaluation)),
-        Section("Workload", [_band_table(evaluation)] if evaluation.bands else []),
+        Section("Workload", workload(evaluation)),
         Section("Subgroups", _subgroups(evaluation)),
         Section("Missing inputs", _missingness(evaluation, catalogue)),
     ]
@@ -93,8 +93,8 @@ def performance_table(title: str, first: str, rows: Sequence[Row]) -> Table:
     )
 
 
-def _band_table(evaluation: Evaluation) -> Table:
-    return Table(
+def workload(evaluation: Evaluation) -> list[Block]:
+    table = Table(
         "Bands",
         ["Band", "From", "Patients", "Died", "Flag rate", "Sensitivity", "Specificity", "PPV"],
         [
@@ -113,6 +113,7 @@ def _band_table(evaluation: Evaluation) -> Table:
         "band and all above it: the share of patients flagged, of deaths flagged, of survivors "
         "left alone, and of flagged patients who died.",
     )
+    return [table] if table.rows else []
 
 
 def _subgroups(evaluation: Evaluation) -> list[Block]:

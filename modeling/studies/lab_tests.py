@@ -50,11 +50,12 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
     agreeing = Counter(map(frozenset, choices))[frozenset(chosen)]
     scores = _cross_validate(patients, died, splits, choices, setup)
     results = _measures(died, scores)
+    four_tests = _published_tests(patients, setup)
     blocks: list[Block] = [
-        f"{given - len(died):,} repeat records were removed. On all patients the method chooses "
-        f"{_named(chosen, setup)}. {agreeing} of the {len(splits)} folds chose the same.",
+        f"Repeat records removed: {given - len(died):,}. On all patients the method chooses: "
+        f"{_named(chosen, setup)}. Of the {len(splits)} folds, {agreeing} chose the same.",
         figures_table("With the tests that the method chooses", results, _counted(died, scores)),
-        *_published_tests(patients, setup),
+        *four_tests.blocks,
         plots.roc({name: roc_curve(died, score) for name, score in scores.items()}),
         plots.intervals(
             "AUC of the seven models, with intervals.",
@@ -62,7 +63,7 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
         ),
         *_selection_tables(labs, died, more_than, setup),
     ]
-    return Result({"Cross-validation": results}, blocks)
+    return Result({"Cross-validation": results, **four_tests.figures}, blocks)
 
 
 def _cross_validate(
@@ -94,17 +95,20 @@ def _cross_validate(
     return scores
 
 
-def _published_tests(patients: pd.DataFrame, setup: Setup) -> list[Block]:
+def _published_tests(patients: pd.DataFrame, setup: Setup) -> Result:
     labs = setup.study.groups["labs"]["published"]
     title = f"With the study's own four tests: {_named(labs, setup)}"
     complete = patients.reindex(columns=labs).notna().all(axis="columns")
     try:
         died = outcomes(patients[complete])
     except InputError:
-        return [f"{title}. Not run, since too few patients have all four."]
+        return Result({}, [f"{title}. Not run, since too few patients have all four."])
     splits = estimators.folds(died, setup.splits, setup.seed)
     scores = _cross_validate(patients[complete], died, splits, [labs] * len(splits), setup)
-    return [figures_table(title, _measures(died, scores), _counted(died, scores))]
+    results = _measures(died, scores)
+    return Result(
+        {"The four tests": results}, [figures_table(title, results, _counted(died, scores))]
+    )
 
 
 def _measures(died: Array, scores: dict[str, Array]) -> dict[str, dict[str, Measure | None]]:
@@ -152,4 +156,4 @@ def _selection_tables(labs: pd.DataFrame, died: Array, more_than: int, setup: Se
 
 
 def _named(labs: Sequence[str], setup: Setup) -> str:
-    return ", ".join(map(setup.label, labs))
+    return "; ".join(map(setup.label, labs))

@@ -56,23 +56,15 @@ class Reproduction:
         ]
 
     def comparisons(self) -> list[Table]:
-        """Each published table, with a row for each table of patients that answers to it."""
+        """Each published table, with our figures under each model's own."""
         tables = []
         for title, published in self.setup.study.published.items():
-            # A table named for one of the study's own data sets is compared with that one alone.
-            runs = {"Measured": self.results[title]} if title in self.results else self.results
-            measured: dict[str, Figures] = {
-                name: run.figures.get(title) or run.main for name, run in runs.items()
-            }
+            sources: dict[str, Figures] = {"Published": published, **self._answers_to(title)}
             measures = list(dict.fromkeys(name for row in published.values() for name in row))
             rows: list[list[Cell]] = [
-                [
-                    model * (source == "Published"),
-                    source,
-                    *(figures[model].get(m) for m in measures),
-                ]
+                [model if figures is published else "", source, *map(figures[model].get, measures)]
                 for model in published
-                for source, figures in {"Published": published, **measured}.items()
+                for source, figures in sources.items()
             ]
             tables.append(Table(title, ["Model", "Source", *measures], rows))
         return tables
@@ -111,6 +103,17 @@ class Reproduction:
             for title, result in self.results.items()
             for model, row in result.main.items()
         ]
+
+    def _answers_to(self, title: str) -> dict[str, Figures]:
+        if title in self.results:  # one of the study's own data sets
+            return {"Measured": self.results[title].main}
+        answers = {}
+        for name, result in self.results.items():
+            answers[name] = result.figures.get(title, result.main)
+            for variant, figures in result.figures.items():
+                if figures is not result.main and variant not in self.setup.study.published:
+                    answers[f"{name}, {variant.lower()}"] = figures
+        return answers
 
     def _public_tables(
         self, folder: Path, credited: Mapping[str, wording.Cohort]

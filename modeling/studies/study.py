@@ -75,7 +75,7 @@ class Setup:
 class Result:
     """One study on one table of patients."""
 
-    figures: Mapping[str, Figures]  # by the published table that they answer to
+    figures: Mapping[str, Figures]  # the main ones first; named as the published tables are
     blocks: Sequence[Block]
 
     @property

@@ -63,13 +63,14 @@ def test_the_best_and_worst_of_seven_parts_are_dropped():
 
 def test_lab_tests_leaves_out_the_sparse_test_and_the_useless_one(tmp_path):
     patients, _ = simulated_patients(900)
+    patients = patients.assign(lymphocytes=1.5, platelets=250)
     measured, tables, page = reproduce(tmp_path, "lab-tests", patients, "--splits", 2)
     subsets = tables["The most complete subset of each size, while over 450 records"]
     assert subsets[-1][:2] == [2, 900]
-    assert set(subsets[-1][2].split(", ")) == {"AST", "C-reactive protein"}
+    assert set(subsets[-1][2].split("; ")) == {"AST", "C-reactive protein"}
     assert len(measured["Cross-validation"]) == 7
     assert measured["Cross-validation"]["Logistic regression"]["AUC"]["value"] > 0.78
-    assert "0.894" in page
+    assert "0.894" in page and "Your patients, the four tests" in page
 
 
 def test_ensemble_blends_votes_and_explains_every_member(tmp_path):
