@@ -46,7 +46,7 @@ def whole(path: Path | None) -> Iterator[IO[bytes]]:
         Path(draft).unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path | None, content: bytes) -> None:
     with whole(path) as file:
         file.write(content)
 

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from covid_risk.exports.files import find_files
+from covid_risk.exports.workers import Recipe, engine_of
 from covid_risk.options import Time, instant, scheduler_option
 from covid_risk.output import tidy_up_when_terminated, warn
 from covid_risk.site import Site, config_option, load_site
-from covid_risk.wiring import Engine, load_engine
+from covid_risk.wiring import Engine
 from modeling.errors import InputError
 from modeling.presentation import Setting
 
@@ -35,8 +36,12 @@ class Source:
     setting: Setting = "hospital"
 
     @cached_property
+    def recipe(self) -> Recipe:
+        return Recipe.of(self.site)
+
+    @property
     def engine(self) -> Engine:
-        return load_engine(self.site)
+        return engine_of(self.recipe)
 
     @cached_property
     def as_of(self) -> datetime:
@@ -126,7 +131,7 @@ def _read(source: Source) -> tuple["pd.DataFrame", list[str]]:
     if tables:
         table, notes = read_tables(tables, source.columns, source.engine.terminology, source.as_of)
     else:
-        table, notes = read_episodes(source.paths, source.site, source.as_of, source.scheduler)
+        table, notes = read_episodes(source.paths, source.recipe, source.as_of, source.scheduler)
     return table, [f"Episodes read: {len(table):,}.", *notes]
 
 

@@ -33,7 +33,6 @@ def command(
 
     PATHS are a Bulk FHIR export, Bundles, or CSV, Excel or Parquet tables.
     """
-    from covid_risk.validation.predictions import bundle_for
     from covid_risk.validation.recalibration import recalibrate
     from modeling.evaluation.report import cell_text
 
@@ -41,7 +40,7 @@ def command(
     engine = source.engine
     result = recalibrate(
         read_patients(source).table,
-        bundle_for(source.setting, engine.models),
+        engine.models.bundles[source.setting],
         with_slope=slope,
         check_from=check_from and instant(check_from, engine.terminology.zone),
         population=population,

@@ -7,6 +7,7 @@ import msgspec
 
 from covid_risk.output import warn, write_whole
 from covid_risk.patients import Source, patient_options, read_patients
+from modeling.arrays import expit
 
 
 @click.command("evaluate")
@@ -28,15 +29,17 @@ def command(source: Source, output: Path, seismometer: bool) -> None:
 
     PATHS are a Bulk FHIR export, Bundles, or CSV, Excel or Parquet tables.
     """
-    from covid_risk.validation.predictions import bundle_for, predictions
     from covid_risk.validation.seismometer import seismometer_files
     from modeling.evaluation import report, sections
-    from modeling.evaluation.evaluate import evaluate
+    from modeling.evaluation.comparators import bedside_comparators, table_log_odds
+    from modeling.evaluation.evaluate import Predictions, evaluate
 
     models = source.engine.models
-    bundle = bundle_for(source.setting, models)
+    bundle = models.bundles[source.setting]
     patients = read_patients(source)
-    predicted = predictions(patients.table, bundle, models)
+    comparators = bedside_comparators(patients.table, models.bedside, source.setting)
+    risks = expit(table_log_odds(patients.table, bundle))
+    predicted = Predictions(patients.table, risks, comparators)
     extra = seismometer_files(predicted, bundle) if seismometer else {}
     evaluation = evaluate(predicted, bundle.bands, bundle.features)
 

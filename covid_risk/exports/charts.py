@@ -19,7 +19,7 @@ from fhir_mapping.searches import RESOURCE_TYPES
 from modeling.errors import InputError
 
 BATCH = 2_000_000  # characters
-WORTH_A_POOL = 4_000_000  # bytes of input, zipped or not
+WORTH_A_POOL = 4_000_000  # bytes
 
 Result = TypeVar("Result")
 
@@ -81,12 +81,9 @@ def each_batch(
 def _workers(found: Sequence[Path], scheduler: str | None) -> AbstractContextManager[Workers]:
     if scheduler:
         return cluster_workers(scheduler)
-    size = sum(
-        path.stat().st_size * (10 if path.suffix.lower() == ".gz" else 1)
-        for path in found
-        if path.exists()
-    )
-    return local_workers() if CORES > 1 and size > WORTH_A_POOL else nullcontext(Workers())
+    if CORES > 1 and files.unzipped_size(found) > WORTH_A_POOL:
+        return local_workers()
+    return nullcontext(Workers())
 
 
 def _load(

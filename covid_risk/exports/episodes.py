@@ -12,7 +12,6 @@ import pandas as pd
 from covid_risk.exports.charts import Losses, each_batch
 from covid_risk.exports.pieces import Filed
 from covid_risk.exports.workers import Recipe, engine_of
-from covid_risk.site import Site
 from fhir_mapping.outcomes import episodes
 from fhir_mapping.patient import race
 from modeling.presentation import numbers
@@ -25,11 +24,11 @@ Batch = tuple[list[dict[str, Any]], Counter[str]]
 
 
 def read_episodes(
-    paths: Sequence[Path], site: Site, as_of: datetime, scheduler: str | None
+    paths: Sequence[Path], recipe: Recipe, as_of: datetime, scheduler: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """`died` is NaN for an open episode."""
     rows, counts, losses = [], Counter[str](), Losses()
-    job = partial(_episodes, Recipe.of(site), as_of)
+    job = partial(_episodes, recipe, as_of)
     for found, counted in each_batch(paths, job, losses, scheduler):
         rows += found
         counts += counted

@@ -38,6 +38,12 @@ def find_files(paths: Sequence[Path], wanted: re.Pattern[str] = _FHIR_FILE) -> l
     return list({file.resolve(): file for file in files}.values())
 
 
+def unzipped_size(files: Sequence[Path]) -> int:
+    """Roughly: FHIR zips to a tenth."""
+    sizes = ((file.stat().st_size, file.suffix.lower()) for file in files if file.exists())
+    return sum(size * 10 if suffix == ".gz" else size for size, suffix in sizes)
+
+
 def is_ndjson(path: Path) -> bool:
     """Some servers name an export's files .json, so the first lines count as well as the name."""
     if _NDJSON_FILE.fullmatch(path.name):

@@ -103,13 +103,10 @@ def _newest_versions(resources: list[Resource]) -> list[Resource]:
         copies.setdefault(name, []).append(resource)
     if len(copies) == len(resources):
         return resources
-    kept = []
+    kept: list[Resource] = []
     for versions in copies.values():
-        times = [_updated(each) for each in versions]
-        newest = max(times) if all(times) else None
-        current = [
-            each for each, time in zip(versions, times, strict=True) if newest in (time, None)
-        ]
+        newest = max(map(_updated, versions))
+        current = [each for each in versions if _updated(each) in (newest, 0)]
         kept += {msgspec.json.encode(each, order="sorted"): each for each in current}.values()
     return kept
 

@@ -3,7 +3,7 @@
 from covid_risk.validation.monitoring import Input, Monitoring, Use
 from modeling.catalogue import Catalogue
 from modeling.evaluation.report import Block, Bullets, Cell, Notice, Percent, Report, Section, Table
-from modeling.evaluation.sections import performance_table
+from modeling.evaluation.sections import Row, performance_table
 
 
 def monitoring_report(found: Monitoring, catalogue: Catalogue) -> Report:
@@ -15,7 +15,8 @@ def monitoring_report(found: Monitoring, catalogue: Catalogue) -> Report:
         "Overridden is a share of the cards shown. The other shares are of calls.",
     )
     reasons = Table("Override reasons", ["Reason", "Cards"], list(found.override_reasons.items()))
-    calibration = performance_table("Risks given, against outcomes", "Model", found.calibration)
+    versions: list[Row] = [(name, result, {}) for name, result in found.calibration.items()]
+    calibration = performance_table("Risks given, against outcomes", "Model", versions)
     sections = [
         Section("Findings", [*findings, Bullets(found.notes)]),
         Section("Use", [use, reasons] if reasons.rows else [use]),
@@ -24,7 +25,9 @@ def monitoring_report(found: Monitoring, catalogue: Catalogue) -> Report:
     columns = ["Input", *(f"{period.start:%d %b}" for period in found.use)]
     for model in dict.fromkeys(each.model for each in found.inputs):
         inputs = [each for each in found.inputs if each.model == model]
-        missing = [[catalogue[each.feature].label, *map(Percent, each.missing)] for each in inputs]
+        missing: list[list[Cell]] = [
+            [catalogue[each.feature].label, *map(Percent, each.missing)] for each in inputs
+        ]
         tables = [
             Table("Episodes without the input", columns, missing, "A dash: under ten episodes."),
             Table("Median, or share with it", columns, [_centres(i, catalogue) for i in inputs]),

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import pandas as pd
-from scipy.special import expit
 
-from covid_risk.validation.predictions import log_odds
+from modeling.arrays import expit
 from modeling.bundle import Bundle
 from modeling.calibration import Calibration
 from modeling.errors import InputError
 from modeling.evaluation import metrics
+from modeling.evaluation.comparators import table_log_odds
 from modeling.evaluation.evaluate import Performance, performance, too_few_deaths
 from modeling.evaluation.metrics import Measure
 
@@ -57,7 +57,7 @@ def recalibrate(
             "The patients do not divide into earlier ones to fit on and later ones to check on. "
             "Give patients from a longer time, or another --check-from date."
         )
-    died, shipped = patients["died"].to_numpy(bool), log_odds(patients, bundle)
+    died, shipped = patients["died"].to_numpy(bool), table_log_odds(patients, bundle)
     intercept, slope = _fit(died[~later], shipped[~later], with_slope)
     calibration = Calibration(
         model=bundle.facts.name,

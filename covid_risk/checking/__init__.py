@@ -1,0 +1,1 @@
+"""`covid-risk check`: how well a site's FHIR export maps to the features."""
