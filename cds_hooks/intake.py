@@ -12,7 +12,7 @@ from cds_hooks.protocol import HookRequest
 from cds_hooks.refusals import Refusal
 from cds_hooks.settings import FhirSettings
 from fhir_mapping.envelopes import read_result
-from fhir_mapping.searches import ELIGIBILITY_KEYS
+from fhir_mapping.searches import ELIGIBILITY_KEYS, TYPE_OF
 from fhir_mapping.terminology import Terminology
 from modeling.presentation import Presentation
 
@@ -65,8 +65,8 @@ class Intake:
         # Clients show a 412 as all clear. So where searches were answered, if only in part,
         # a card says what is unknown; 412 is for data that cannot be had at all.
         if presentation.eligibility == "unknown":
-            states = {key: retrieval.chart.searches.get(key, "unknown") for key in ELIGIBILITY_KEYS}
-            if not client or "unknown" in states.values():
+            states = dict.fromkeys(TYPE_OF, "unknown") | retrieval.chart.searches
+            if not client or any(states[key] == "unknown" for key in ELIGIBILITY_KEYS):
                 lacking = ", ".join(
                     f"{key} ({retrieval.results.get(key, state)})"
                     for key, state in states.items()
@@ -75,8 +75,8 @@ class Intake:
                 raise Refusal(
                     412,
                     "incomplete",
-                    f"Cannot tell whether this patient has COVID-19 without {lacking}. {source} "
-                    "Prefetch these as discovery gives them, or send a listed server and a token.",
+                    f"{presentation.reason} Not prefetched in full: {lacking}. {source} "
+                    "Prefetch as discovery asks, or send a listed server and its token.",
                 )
         return presentation
 

@@ -17,7 +17,7 @@ from cds_hooks.local import private_file
 from cds_hooks.settings import AuditSettings
 from modeling.errors import InputError
 
-EXPIRY_BATCH = 2000
+BATCH = 2000  # rows: a statement can take only so many values, and holds its locks meanwhile
 REVISION = "1"  # of the newest migration
 
 # Replicas start together, and only one may migrate.
@@ -101,7 +101,8 @@ class AuditStore:
                     connection.execute(insert, rows)
         # Only after the commit: an erasure under way then either sees these rows or is seen here.
         with self._transaction() as connection:
-            self._erase_latecomers(connection, records)
+            for start in range(0, len(records), BATCH):
+                self._erase_latecomers(connection, records[start : start + BATCH])
 
     def _erase_latecomers(self, connection: sa.Connection, records: Sequence[Record]) -> None:
         digests = [
@@ -153,12 +154,12 @@ class AuditStore:
         return len(deleted)
 
     def expire(self, before: datetime) -> int:
-        """Deletes one batch of older rows, so that no lock is held long. 0: none are left."""
+        """Deletes one batch of older rows, and gives their number."""
         deleted = 0
         with self._transaction() as connection:
             for table in (tables.calls, tables.feedback, tables.erasures):
                 key, old = table.c[0], table.c.time < before
-                batch = sa.select(key).where(old).limit(EXPIRY_BATCH).correlate(None)
+                batch = sa.select(key).where(old).limit(BATCH).correlate(None)
                 deleted += connection.execute(table.delete().where(key.in_(batch), old)).rowcount
         return deleted
 

@@ -1,7 +1,6 @@
 """The audit store as a call sees it: never slow, and never the reason that a card is missing."""
 
 import logging
-import sqlite3
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,7 +58,7 @@ class Trail:
                     break
                 self.chores[0].hurry()
                 time.sleep(0.005)
-        except sqlite3.Error:
+        except Exception:  # whatever the cause, the clinician still gets the card
             self._unwritable_until = time.monotonic() + 30
             FAULTS.labels("record-lost").inc()
             log_failure("spool-unwritable")

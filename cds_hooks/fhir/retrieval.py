@@ -2,15 +2,19 @@
 
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from threading import Thread
 from typing import Any
+
+from msgspec.structs import replace
 
 from cds_hooks.fhir.client import FhirClient, FhirError, next_link
 from cds_hooks.logs import log_failure
 from fhir_mapping.chart import Chart, Resource
+from fhir_mapping.encounters import present_stay, read_visits
 from fhir_mapping.envelopes import chart_from_prefetch, read_result
 from fhir_mapping.present import present
+from fhir_mapping.record import Record
 from fhir_mapping.searches import earliest_needed, searches
 from fhir_mapping.terminology import Terminology
 from modeling.presentation import Presentation
@@ -99,12 +103,12 @@ class Retrieval:
         presentation = present(self.chart, as_of, self._terminology)
         if self._client and (history or presentation.eligibility != "not-eligible"):
             before = self.chart
-            self._complete(self._client, as_of)
+            self._complete(self._client, as_of, history)
             if self.chart is not before:
                 return present(self.chart, as_of, self._terminology)
         return presentation
 
-    def _complete(self, client: FhirClient, as_of: datetime) -> None:
+    def _complete(self, client: FhirClient, as_of: datetime, history: bool) -> None:
         patient, wanted = self.chart.patient, searches(self._terminology)
         fetches = {
             key: [_Fetch(client, search.query(patient), self._prefetch.get(key))]
@@ -116,22 +120,38 @@ class Retrieval:
         # Half the time goes to whole searches. Years of old results can hide this stay's first
         # values, so Observations that are unfinished by then are also asked for by date.
         _wait(fetches, until=(time.monotonic() + client.deadline) / 2)
-        if unfinished := [
+        unfinished = [
             key
             for key, (fetch,) in fetches.items()
             if wanted[key].resource_type == "Observation" and not fetch.complete
-        ]:
-            so_far = present(self._chart_with(fetches), as_of, self._terminology)
-            if so_far.index_time:
-                since = earliest_needed(so_far, self._terminology)
-                for key in unfinished:
-                    fetches[key].append(_Fetch(client, wanted[key].query(patient, since)))
+        ]
+        if unfinished and (since := self._since(self._chart_with(fetches), as_of, history)):
+            for key in unfinished:
+                fetches[key].append(_Fetch(client, wanted[key].query(patient, since)))
         _wait(fetches, until=client.deadline)
         for key, attempts in fetches.items():
             self.results[key] = "complete" if _whole(attempts) else attempts[0].failure
             for fetch in attempts:
                 fetch.wanted = False
         self.chart = self._chart_with(fetches)
+
+    def _since(self, chart: Chart, as_of: datetime, history: bool) -> datetime | None:
+        """The time before which no Observation matters, if the chart so far can tell."""
+        terminology = self._terminology
+        so_far = present(chart, as_of, terminology)
+        if not so_far.index_time:  # so go back to the oldest positive test that would be current
+            record = Record(chart, terminology)
+            stay = present_stay(record, read_visits(record), as_of.timestamp())
+            if (
+                history
+                or chart.searches.get("encounters") != "complete"
+                or (stay and not stay.start)
+            ):
+                return None
+            start = datetime.fromtimestamp(stay.start.start, UTC) if stay and stay.start else as_of
+            recent = timedelta(days=terminology.rules.current_days)
+            so_far = replace(so_far, index_time=start - recent)
+        return earliest_needed(so_far, terminology)
 
     def _chart_with(self, fetches: dict[str, list[_Fetch]]) -> Chart:
         values = dict(self._prefetch)

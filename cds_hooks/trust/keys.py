@@ -61,17 +61,19 @@ class KeySet:
     def key(self, kid: str) -> PublicKey | None:
         """An unknown id may be a new key, so the set is read again."""
         known = self._current(kid) is not None
-        due = not known or time.monotonic() - self._loaded > FRESH_SECONDS
         # A caller whose key is known does not queue behind another's download.
-        if due and self._loading.acquire(timeout=0 if known else FETCH_SECONDS):
+        if self._due(kid) and self._loading.acquire(timeout=0 if known else FETCH_SECONDS):
             try:
-                if time.monotonic() >= self._next_try:
+                if self._due(kid) and time.monotonic() >= self._next_try:
                     self._load()
-                    if kid not in self._keys or time.monotonic() - self._loaded > FRESH_SECONDS:
+                    if self._due(kid):
                         self._next_try = time.monotonic() + PAUSE_SECONDS * (30 if known else 1)
             finally:
                 self._loading.release()
         return self._current(kid)
+
+    def _due(self, kid: str) -> bool:
+        return kid not in self._keys or time.monotonic() - self._loaded > FRESH_SECONDS
 
     def _current(self, kid: str) -> PublicKey | None:
         return self._keys.get(kid) if time.monotonic() - self._loaded < STALE_SECONDS else None

@@ -82,6 +82,14 @@ def test_records_come_back_whole_once_and_in_order(store):
     assert list(store.feedback()) == [given]
 
 
+def test_a_backlog_of_batched_feedback_is_not_too_much_for_one_statement(store):
+    if store.engine.name == "sqlite":
+        with store.engine.connect() as connection:  # PostgreSQL's own limit is slow to reach
+            connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 2500)
+    store.add([feedback(call("a")) for _ in range(3000)])
+    assert len(list(store.feedback())) == 3000
+
+
 def test_retention(store):
     new, old = call("a", 1), call("a", 50)
     store.add([new, old, feedback(old)])

@@ -178,6 +178,26 @@ def test_years_of_old_results_are_passed_over_by_date(production, fhir, chart):
     assert wording(production.cards(lacking(request, "labs"))) == wording(production.cards(request))
     assert any("date" in each.query for each in fhir.seen)
 
+    fhir.resources = without_covid(fhir.resources)
+    assert production.cards(request | {"prefetch": {}}) == []
+
+
+def test_the_date_reaches_back_to_a_test_before_a_long_stay(production, fhir):
+    chart = without_covid(inpatient(at=hours_ago(24 * 60)))
+    (swab,) = results(patient_id(chart), hours_ago(24 * 70), crp=1)
+    del swab["valueQuantity"]
+    swab["code"] = {"coding": [{"system": "http://loinc.org", "code": "94500-6"}]}
+    detected = {"system": "http://snomed.info/sct", "code": "260373001"}
+    swab["valueCodeableConcept"] = {"coding": [detected]}
+    fhir.reset([*chart, swab])
+    fhir.quirk = lambda exchange: (
+        endless(exchange)
+        if "laboratory" in exchange.path and "date" not in exchange.query
+        else None
+    )
+    fetched = production.cards(hook_request(chart, server=fhir.base, prefetch={}))
+    assert wording(fetched) == wording(production.cards(hook_request([*chart, swab]))) != []
+
 
 def test_one_calls_cookie_is_not_sent_with_another(production, fhir, chart):
     fhir.quirk = lambda exchange: exchange.reply(fhir.answer(exchange), Set_Cookie="session=1")
