@@ -13,6 +13,7 @@ from modeling.presentation import Presentation
 
 NOT_LOW_RISK = "**This does not mean that the risk is low.**"
 
+_FAULTS = {"unknown-unit", "implausible-value", "not-a-number", "ambiguous-code", "malformed"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#]|^[-+=]")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _BARE_LINK = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
@@ -23,6 +24,19 @@ def escaped(text: str) -> str:
     """Text from a chart or a site, as one line in which nothing is markup."""
     line = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
     return _BARE_LINK.sub(_WORD_JOINER, _LIST_NUMBER.sub(r"\g<0>\\", line))
+
+
+def unreadable(assessment: Assessment, catalogue: Catalogue) -> dict[str, str]:
+    """The fault of each input or vital sign that the clinician can see but we could not read."""
+    estimate = assessment.worse
+    inputs = {*estimate.missing, *(each.feature for each in estimate.drivers)} if estimate else ()
+    faults = {
+        (name, each.code)
+        for each in assessment.presentation.ignored
+        if each.code in _FAULTS and (name := each.feature)
+        if name in inputs or catalogue[name].group == "vital"
+    }
+    return dict(sorted(faults))
 
 
 class Detail:
@@ -79,10 +93,10 @@ class Detail:
             feature = self._catalogue[driver.feature]
             text = wording.finding(driver.feature, assessment.worse_values, self._catalogue)
             if feature.kind == "number":
-                text += f" vs {wording.number(feature, driver.typical)}"
+                text += f" (typical {wording.number(feature, driver.typical)})"
             arrow = "▲" if driver.contribution > 0 else "▼"
             size = wording.odds(driver.contribution)
-            lines.append(f"- {arrow} {size} {escaped(wording.capital(text))}")
+            lines.append(f"- {arrow} {escaped(wording.capital(text))}: {size}")
         if lines:
             yield "**Associated odds of death**, vs a typical patient:"
             yield "\n".join(lines)
@@ -123,7 +137,7 @@ class Detail:
             if estimate.anomaly.flagged:
                 unusual = wording.names(estimate.anomaly.worst[:most], catalogue)
                 yield f"Unlike most survivors' charts{unusual and ' in '}{unusual}."
-            else:
+            elif not estimate.thin:  # with few values that would be empty comfort
                 yield "No unusual combination of values."
             if outside := estimate.outside[:most]:
                 yield f"Outside the training data: {wording.findings(outside, values, catalogue)}."
@@ -131,11 +145,10 @@ class Detail:
                 more = len(estimate.missing) - most
                 lead = "Few data, so a wider range. Missing" if estimate.thin else "Missing"
                 yield f"{lead}: {missing}{f' and {more} more' if more > 0 else ''}."
-        unread = {each.feature: each.code for each in presentation.ignored if each.feature}
-        if unread:
+        if unread := unreadable(assessment, catalogue):
             named = [
                 f"{wording.names([name], catalogue)} ({code.replace('-', ' ')})"
-                for name, code in sorted(unread.items())[:most]
+                for name, code in list(unread.items())[:most]
             ]
             yield f"Set aside: {', '.join(named)}{' and more' if len(unread) > most else ''}."
         yield from presentation.cautions

@@ -16,6 +16,7 @@ import msgspec
 from msgspec import Struct
 from pydantic import Field, PrivateAttr, SecretStr
 
+from cds_hooks.cards.detail import unreadable
 from modeling.assess import Models, assess
 from modeling.assessment import Assessment
 from modeling.datafiles import Strict
@@ -136,7 +137,7 @@ class Links:
             ],
             assumptions=presentation.assumptions,
             cautions=presentation.cautions,
-            set_aside={each.feature: each.code for each in presentation.ignored if each.feature},
+            set_aside=unreadable(assessment, self._models.catalogue),
         )
 
 

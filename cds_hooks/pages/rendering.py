@@ -26,6 +26,7 @@ def templates(catalogue: Catalogue, zone: tzinfo) -> Environment:
     environment.filters.update(
         band=wording.band_name,
         capital=wording.capital,
+        compact="{:g}".format,
         moment=partial(wording.moment, zone=zone),
         names=partial(wording.names, catalogue=catalogue),
         per_hundred=wording.per_hundred,

@@ -36,7 +36,8 @@ def blueprint(
 
     pages = Blueprint("tryit", __name__)
     pages.after_request(guarded)
-    examples, environment = load_examples(config), templates(models.catalogue, zone)
+    catalogue = models.catalogue
+    examples, environment = load_examples(config), templates(catalogue, zone)
     markdown = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink"])
     environment.filters["markdown"] = lambda text: Markup(markdown.render(text))
 
@@ -78,6 +79,7 @@ def blueprint(
             cards=answer.cards,
             assessment=assessment,
             newer={name: value for name, value in latest.items() if value != first.get(name)},
+            absent=[n for n, v in first.items() if catalogue[n].group == "disease" and not v.value],
             most_listed=_MOST_LISTED,
         )
 

@@ -54,10 +54,10 @@ def test_a_whole_card():
         "",
         "**Associated odds of death**, vs a typical patient:",
         "",
-        "- ▲ ×3.1 Age 84 years vs 62",
-        "- ▲ ×1.8 Urea 14.2 mmol/L vs 5.5",
-        "- ▼ ×0.67 C-reactive protein \\<5.0 mg/L vs 70.0",
-        "- ▼ ×0.82 Female sex",
+        "- ▲ Age 84 years (typical 62): ×3.1",
+        "- ▲ Urea 14.2 mmol/L (typical 5.5): ×1.8",
+        "- ▼ C-reactive protein \\<5.0 mg/L (typical 70.0): ×0.67",
+        "- ▼ Female sex: ×0.82",
         "",
         "**4C 11–12** of 21 · **NEWS2 0** (1 Mar 2024 08:15 UTC)",
         "",
@@ -159,6 +159,8 @@ def test_an_incomplete_news2_does_not_reassure(chart, said):
 def test_what_qualifies_an_estimate_is_said():
     doubtful = estimate(thin=True, missing=("urea",), outside=("age",), flagged=True, worst=["age"])
     ignored = (Ignored("Observation/1", "unknown-unit", "Unknown unit.", "urea"),)
+    ignored += (Ignored("Observation/2", "future", "Too new.", "spo2"),)
+    ignored += (Ignored("Observation/3", "unknown-unit", "Not an input.", "cholesterol"),)
     chart = {"age": 109, "heart_rate": 95}
     written = card(
         assessment(
