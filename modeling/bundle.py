@@ -55,6 +55,7 @@ class Bundle:
             recalibrated=manifest.local or calibration is not None,
         )
         self._seen = np.array([trained.seen for trained in manifest.features.values()]).T
+        self._recorded = np.array([trained.recorded for trained in manifest.features.values()])
         age_alone = weights.members.gaps.given(np.array(self.features) != "age")
         self._thin_variance = THIN_SHARE * age_alone.variance
 
@@ -94,7 +95,7 @@ class Bundle:
             base_log_odds=base,
             drivers=self._drivers(row, given) if explain else (),
             anomaly=self._anomaly(row),
-            missing=self._names(given.by_importance()),
+            missing=self._names(given.by_importance(self._recorded)),
             thin=given.variance > self._thin_variance,
             outside=self._names(np.flatnonzero((row < self._seen[0]) | (row > self._seen[1]))),
             path=follow(tree, numbers(values)) if tree else None,

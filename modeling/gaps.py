@@ -24,13 +24,15 @@ class Unmeasured:
     regression: Floats  # inputs x missing; the rows of the missing inputs are zero
     offset: Floats
     least: Floats
+    most: Floats
     typical: Floats
     covariance: Floats
     variance: float  # of the log-odds that the missing inputs would add together
 
     def log_odds(self, effects: Floats) -> Floats:
-        """No input is expected to be better than normal."""
-        expected = np.maximum(effects @ self.regression + self.offset, self.least)
+        """No input is expected to be better than normal, nor as bad as a badly abnormal one."""
+        expected = effects @ self.regression + self.offset
+        np.minimum(np.maximum(expected, self.least, out=expected), self.most, out=expected)
         result: Floats = expected.sum(axis=1) - self.typical
         return result
 
@@ -39,10 +41,10 @@ class Unmeasured:
         """Averaging risk over what is unknown draws it away from the extremes."""
         return float((1 + PROBIT_SCALE * self.variance) ** -0.5)
 
-    def by_importance(self) -> Indices:
-        """The missing inputs, by how much measuring each would narrow the range."""
+    def by_importance(self, recorded: Floats) -> Indices:
+        """The missing inputs, by how much each would narrow the range and how routine it is."""
         gain = self.covariance.sum(axis=1) ** 2 / self.covariance.diagonal()
-        return self.missing[np.argsort(-gain, kind="stable")]
+        return self.missing[np.argsort(-gain * recorded[self.missing], kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Gaps:
     mean: Floats  # of each input's additive effect
     precision: Floats  # their inverse covariance
     least: Floats  # the effect of the best value
+    most: Floats  # the most that is ever expected of an unmeasured input
     typical: Floats  # the effect of the value that stands in for a gap
 
     def given(self, absent: Mask) -> Unmeasured:
@@ -63,6 +66,7 @@ class Gaps:
             regression=regression,
             offset=self.mean[missing] - self.mean @ regression,
             least=self.least[missing],
+            most=self.most[missing],
             typical=self.typical[missing].sum(),
             covariance=covariance,
             variance=float(covariance.sum()),

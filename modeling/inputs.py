@@ -6,26 +6,34 @@ import numpy as np
 
 from modeling.arrays import Floats, Indices, Mask
 
+NEAR_ZERO = 1e-3  # a lymphocyte count can be reported as 0
+
 
 @dataclass(frozen=True)
 class Inputs:
     typical: Floats  # the reference patient, who also stands in for each gap
-    # Beyond these the cohorts say nothing more, so the effect of a value levels off.
-    floor: Floats
-    ceiling: Floats
+    # Where both high and low are bad, the column is the distance from this normal value.
+    normal: Floats  # NaN for other inputs
     numerators: Indices  # the parts of each ratio; no input is part of two
     denominators: Indices
-    logged: Mask  # by column, as are the next two
+    # The rest are by column. Beyond its floor and ceiling a value's effect levels off.
+    floor: Floats
+    ceiling: Floats
+    logged: Mask
     centre: Floats
     spread: Floats
 
     def filled(self, matrix: Floats) -> Floats:
         return np.where(np.isnan(matrix), self.typical, matrix)
 
+    def unbounded(self, matrix: Floats) -> Floats:
+        values = self.filled(matrix)
+        ratios = values[:, self.numerators] / np.maximum(values[:, self.denominators], NEAR_ZERO)
+        values = np.where(np.isnan(self.normal), values, np.abs(values - self.normal))
+        return np.concatenate((values, ratios), axis=1)
+
     def unscaled(self, matrix: Floats) -> Floats:
-        values = np.minimum(np.maximum(self.filled(matrix), self.floor), self.ceiling)
-        ratios = values[:, self.numerators] / values[:, self.denominators]
-        columns = np.concatenate((values, ratios), axis=1)
+        columns = np.minimum(np.maximum(self.unbounded(matrix), self.floor), self.ceiling)
         return np.log(columns, out=columns, where=self.logged)
 
     def columns(self, matrix: Floats) -> Floats:

@@ -27,6 +27,7 @@ class Input(Strict):
     unit: str
     precision: int
     seen: tuple[float, float]  # all but the most extreme one in a thousand, at each end
+    recorded: float  # the share of training patients who had it
 
 
 class Ratio(Strict):

@@ -39,6 +39,8 @@ candidates:
   Mexican inpatients as further data: {further: {mexico-2020: {inpatient: 1}}}
   Stronger shrinkage: {penalty: 4}
   Shallower trees: {depth: 2}
+  Weaker link with death when filling gaps: {outcome_ridge: 1000}
+  Routine tests only: {without: [il6, nt_probnp, ferritin]}
 ablations:
   No monotone constraints: {monotone: false}
   No intercept per cohort and wave: {intercepts: false}

@@ -1,4 +1,4 @@
-"""`covid-risk train`: the shipped bundles from the public cohorts, or one from a site's patients."""
+"""`covid-risk train`: bundles from the public cohorts, or from a site's own patients."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from covid_risk.output import tidy_up_when_terminated, warn
+from covid_risk.output import warn
 from covid_risk.patients import Source, patient_options, read_patients
 from covid_risk.shipped import CONFIG, MODELS
-from covid_risk.site import config_option, load_site
+from modeling.bundle import Bundle
 from modeling.bundle_files import MANIFEST
+from modeling.catalogue import load_catalogue
 from modeling.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,11 +20,10 @@ if TYPE_CHECKING:
 
 @click.command()
 @patient_options
-@config_option
 @click.option(
     "--cohorts",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Train the shipped bundles from this folder of public cohorts, instead of PATH.",
+    help="Train the shipped bundles from this folder of public cohorts, instead of PATHS.",
 )
 @click.option(
     "--only", type=click.Choice(["hospital", "community"]), help="With --cohorts: one bundle."
@@ -44,7 +44,6 @@ if TYPE_CHECKING:
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
 def command(
     source: Source,
-    config: Path | None,
     cohorts: Path | None,
     only: str | None,
     output: Path,
@@ -53,30 +52,24 @@ def command(
 ) -> None:
     """Train a model bundle, with its model card.
 
-    PATH is a site's own patients: a FHIR export, Bundles, or a table. Every catalogue feature that
+    PATHS are a site's own patients: a FHIR export, Bundles, or a table. Every catalogue feature that
     enough of them have is used, unless --feature names the inputs.
     """
     if bool(cohorts) == bool(source.paths):
-        raise click.UsageError("Give either your patients as PATH, or --cohorts FOLDER.")
-    from covid_risk.wiring import load_engine
-    from modeling.bundle import Bundle
-    from modeling.catalogue import load_catalogue
+        raise click.UsageError("Give either your patients as PATHS, or --cohorts FOLDER.")
     from modeling.training.plans import Options, local_plan, public_plan
 
-    tidy_up_when_terminated()
     chosen = Options(**options)
+    catalogue = load_catalogue(CONFIG)
     if cohorts:
-        catalogue = load_catalogue(CONFIG)
         names = [only] if only else ["hospital", "community"]
         warn("Reading the cohorts")
         plans = {output / n: public_plan(n, cohorts, CONFIG, catalogue, chosen) for n in names}
     else:
-        engine = load_engine(load_site(config))
-        catalogue = engine.models.catalogue
-        patients = read_patients(source, engine.terminology, catalogue)
+        patients = read_patients(source)
         shipped = Bundle(MODELS / source.setting, catalogue)
         plans = {output: local_plan(patients.table, population, shipped, CONFIG, catalogue, chosen)}
-        for note in (*patients.notes, *plans[output].notes):
+        for note in plans[output].notes:
             warn(note)
     for folder in plans:
         if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():

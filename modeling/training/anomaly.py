@@ -10,7 +10,7 @@ from modeling.autoencoder import Autoencoder, Standardiser
 from modeling.training.fitting import Fitted, Job
 from modeling.training.members import must_agree
 from modeling.training.methods import f1_cutoff
-from modeling.training.scaling import smallest_step, spread_of
+from modeling.training.scaling import skewed, spread_of
 
 VALIDATION_SHARE = 0.3
 # The best F1 alone would flag a third of a ward, and a flag that common is ignored.
@@ -29,11 +29,12 @@ def fit_anomaly(fitted: Fitted, job: Job) -> tuple[Standardiser, Autoencoder]:
         random_state=job.seed,
     )
     survivors = fitted.filled[train[fitted.died[train] == 0]]
-    logged = fitted.members.inputs.logged[: len(fitted.features)]
+    logged = skewed(survivors)
+    step = np.array([10.0**-feature.precision for feature in fitted.features.values()])
     # An assay more sensitive than the cohorts' must not make a low, healthy result look strange.
-    detectable = np.maximum(np.quantile(survivors, 0.005, axis=0), smallest_step(fitted.features))
+    detectable = np.maximum(np.quantile(survivors, 0.005, axis=0), step)
     rises = np.array([feature.direction == "higher" for feature in fitted.features.values()])
-    least = np.where(logged, np.where(rises, detectable, smallest_step(fitted.features)), -np.inf)
+    least = np.where(logged, np.where(rises, detectable, step), -np.inf)
     values = np.maximum(survivors, least)
     np.log(values, out=values, where=logged)
     standardiser = Standardiser(

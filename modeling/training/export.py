@@ -80,5 +80,10 @@ def described(feature: Feature, values: pd.Series) -> Input:
     low, high = values.quantile([0.001, 0.999]) if feature.kind == "number" else (0, 1)
     if feature.usual:  # a normal value is never a surprise, whatever the cohorts' assays reported
         low, high = min(low, feature.usual[0]), max(high, feature.usual[1])
+    elif feature.direction == "lower":  # nor is a booster, where the cohorts stop at two doses
+        high = feature.plausible[1]
+    elif feature.direction == "higher":
+        low = feature.plausible[0]
     seen = feature.rounded(low), feature.rounded(high)
-    return Input(unit=feature.unit, precision=feature.precision, seen=seen)
+    recorded = round(values.notna().mean(), 3)
+    return Input(unit=feature.unit, precision=feature.precision, seen=seen, recorded=recorded)

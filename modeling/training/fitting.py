@@ -99,21 +99,21 @@ def fit_members(
     died = table["died"].to_numpy(float)
     groups = strata(table, recipe.strata if method.intercepts else ()).to_numpy()
     filled = filled_copies(
-        table[list(features)].to_numpy(float), died, groups, recipe.draws, job.seed
+        table[list(features)].to_numpy(float),
+        died,
+        groups,
+        outcome_ridge=method.outcome_ridge,
+        copies=recipe.draws,
+        seed=job.seed,
     )
     reference = stands_for * reference_rows(table, recipe).to_numpy()
-    inputs = fit_inputs(features, ratios, filled, np.tile(reference, recipe.draws))
-    columns, outcomes = inputs.columns(filled), np.tile(died, recipe.draws)
-    groups = np.tile(groups, (recipe.draws, 1))
+    outcomes, groups = np.tile(died, recipe.draws), np.tile(groups, (recipe.draws, 1))
+    inputs = fit_inputs(features, ratios, filled, outcomes, np.tile(reference, recipe.draws))
+    columns = inputs.columns(filled)
+    sign = signs(features, ratios) * method.monotone
+    share = np.full(len(outcomes), 1 / recipe.draws)
     additive, levels = fit_additive(
-        features,
-        inputs,
-        columns,
-        outcomes,
-        np.full(len(outcomes), 1 / recipe.draws),
-        groups,
-        monotone=method.monotone,
-        penalty=method.penalty,
+        columns, outcomes, share, groups, sign[: len(features)], method.penalty
     )
     gaps = fit_gaps(additive, inputs, columns, np.tile(stands_for, recipe.draws))
 
@@ -127,7 +127,7 @@ def fit_members(
         died=outcomes,
         weight=weight / weight.mean(),
         copies=recipe.draws,
-        signs=signs(features, ratios) * method.monotone,
+        signs=sign,
         method=method,
         steps=recipe.steps,
         seed=job.seed,

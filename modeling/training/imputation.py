@@ -12,9 +12,7 @@ from scipy.stats import norm, rankdata
 from modeling.arrays import Floats
 
 BURN_IN, SWEEPS_BETWEEN, DONORS = 5, 2, 5
-# Ridge penalties, in patients. A link with death seen in a few hundred patients is about to be
-# copied to thousands, so it is shrunk far more than the links between inputs.
-RIDGE, OUTCOME_RIDGE = 10.0, 300.0
+RIDGE = 10.0  # on the links between inputs, in patients
 
 
 def normal_scores(values: Floats) -> Floats:
@@ -22,12 +20,14 @@ def normal_scores(values: Floats) -> Floats:
     return (scores - scores.mean()) / (scores.std() or 1)
 
 
-def filled_copies(matrix: Floats, died: Floats, strata: Floats, copies: int, seed: int) -> Floats:
+def filled_copies(
+    matrix: Floats, died: Floats, strata: Floats, *, outcome_ridge: float, copies: int, seed: int
+) -> Floats:
     """`copies` filled tables, one below the other."""
     random = np.random.default_rng(seed)
     values = matrix.copy()
     work = np.column_stack((np.zeros_like(matrix), strata * 2, normal_scores(died)))
-    ridge = np.append(np.full(work.shape[1] - 1, RIDGE), OUTCOME_RIDGE)
+    ridge = np.append(np.full(work.shape[1] - 1, RIDGE), outcome_ridge)
     gaps = []
     for column, absent in enumerate(np.isnan(matrix).T):
         known, unknown = np.flatnonzero(~absent), np.flatnonzero(absent)

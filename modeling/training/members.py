@@ -61,7 +61,7 @@ def mlp(lesson: Lesson) -> Trained:
         lesson.weight,
         lesson.signs,
         units=32,
-        penalty=lesson.method.penalty * 5 * lesson.copies / len(lesson.died),
+        penalty=lesson.method.penalty * 12 * lesson.copies / len(lesson.died),
         seed=lesson.seed,
         steps=lesson.steps,
     )
@@ -163,8 +163,8 @@ def joined(tables: Iterable[tuple[Iterable[float], ...]], depth: int) -> Trees:
     sizes = [tree.shape[1] for tree in trees]
     roots: Indices = np.cumsum([0, *sizes[:-1]])
     left, right, column, threshold, value = np.hstack(trees)
-    leaf = left < 0
-    children = np.where(leaf, np.arange(len(leaf)), np.repeat(roots, sizes) + [left, right])
+    leaf, branches = left < 0, np.array([left, right])
+    children = np.where(leaf, np.arange(len(leaf)), np.repeat(roots, sizes) + branches)
     return Trees(
         roots=roots,
         column=np.where(leaf, 0, column).astype(int),

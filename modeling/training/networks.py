@@ -13,6 +13,8 @@ from modeling.arrays import Floats
 
 BATCH = 256
 
+tf.get_logger().setLevel("ERROR")  # each new network is traced anew, as it should be
+
 
 def start(seed: int) -> None:
     keras.backend.clear_session()

@@ -15,7 +15,7 @@ from modeling.errors import InputError
 from modeling.evaluation.evaluate import too_few_deaths
 from modeling.training.cohorts import read_cohort
 from modeling.training.fitting import FEWEST_VALUES, Job
-from modeling.training.recipe import Method, Recipe, Rows, changed, matching
+from modeling.training.recipe import Recipe, Rows, changed, matching
 
 FEWEST_OF_EACH_OUTCOME = 30
 FEWEST_DEATHS_AT_A_SITE = 20

@@ -22,6 +22,9 @@ class Method(Strict):
     intercepts: bool = True  # one for each stratum
     penalty: float = Field(default=1.0, gt=0)  # scales the smooth members' shrinkage
     depth: int = Field(default=3, ge=1, le=6)  # of XGBoost's trees
+    # In filling gaps, a link with death seen in a few hundred patients is copied to thousands.
+    # It is halved when it rests on this many.
+    outcome_ridge: float = Field(default=300, gt=0)
     select: Literal["t-test", "forward"] | None = None
     smote: bool = False
 

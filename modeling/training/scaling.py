@@ -5,82 +5,91 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.stats import skew
+from sklearn.metrics import roc_auc_score
 
 from modeling.arrays import Floats, Mask
-from modeling.catalogue import Catalogue, Feature
-from modeling.inputs import Inputs
+from modeling.catalogue import Catalogue
+from modeling.inputs import NEAR_ZERO, Inputs
 from modeling.manifest import Ratio
 
-SIGNS = {"higher": 1.0, "lower": -1.0}
+SIGNS = {"higher": 1.0, "lower": -1.0, "either": 1.0, "none": 0.0}
 TAIL = 0.005
+NORMAL_RATIOS = 0.25  # this share of patients, at a ratio's better end, count as normal
 
 
-def middle_of_usual(feature: Feature) -> float:
-    return sum(feature.usual) / 2 if feature.usual else np.nan
-
-
-def smallest_step(features: Catalogue) -> Floats:
-    return np.array([10.0**-feature.precision for feature in features.values()])
-
-
-def skewed(features: Catalogue, matrix: Floats) -> Mask:
+def skewed(values: Floats) -> Mask:
     """Most laboratory values have a long upper tail, and are read on a log scale."""
     return np.array(
         [
-            feature.kind == "number"
-            and feature.plausible[0] >= 0
-            and np.quantile(values, 0.1) > 0
-            and np.ptp(values) > 0
-            and skew(values) > 1
-            for feature, values in zip(features.values(), matrix.T, strict=True)
+            own.min() >= 0 and np.quantile(own, 0.1) > 0 and np.ptp(own) > 0 and skew(own) > 1
+            for own in values.T
         ]
     )
 
 
 def signs(features: Catalogue, ratios: Mapping[str, Ratio]) -> Floats:
-    """By column: 1 where more is worse, -1 where less is, and 0 where either may be."""
+    """By column: 1 where more is worse, -1 where less is, and 0 where that is not known."""
     directions = [f.direction for f in features.values()] + [r.direction for r in ratios.values()]
-    return np.array([SIGNS.get(direction, 0.0) for direction in directions])
+    return np.array([SIGNS[direction] for direction in directions])
 
 
 def fit_inputs(
-    features: Catalogue, ratios: Mapping[str, Ratio], filled: Floats, reference_weight: Floats
+    features: Catalogue,
+    ratios: Mapping[str, Ratio],
+    filled: Floats,
+    died: Floats,
+    reference_weight: Floats,
 ) -> Inputs:
-    names = list(features)
-    numerators = np.array([names.index(r.numerator) for r in ratios.values()], dtype=int)
-    denominators = np.array([names.index(r.denominator) for r in ratios.values()], dtype=int)
-    floor, ceiling = np.quantile(filled, [TAIL, 1 - TAIL], axis=0)
-    for index, feature in enumerate(features.values()):
-        # Better than normal is not better: a very low creatinine or high lymphocyte count is
-        # no sign of health.
-        normal = np.clip(middle_of_usual(feature), floor[index], ceiling[index])
-        if feature.kind == "flag":
-            floor[index], ceiling[index] = 0, 1
-        elif feature.usual and feature.direction == "higher":
-            floor[index] = normal
-        elif feature.usual and feature.direction == "lower":
-            ceiling[index] = normal
-
-    logged = skewed(features, filled)
-    positive = logged | np.isin(np.arange(len(names)), [*numerators, *denominators])
-    floor = np.where(positive, np.maximum(floor, smallest_step(features)), floor)
-    unit = np.ones(len(names) + len(ratios))
+    names, sign = list(features), signs(features, ratios)
+    low, high = np.array([f.usual or (np.nan, np.nan) for f in features.values()]).T
+    two_sided = np.array([f.direction == "either" for f in features.values()])
+    normal = np.full(len(names), np.nan)
+    for index in np.flatnonzero(two_sided):
+        normal[index] = safest(np.linspace(low[index], high[index], 5), filled[:, index], died)
+    unset = np.zeros(len(sign))
     inputs = Inputs(
         typical=np.quantile(filled, 0.5, axis=0, weights=reference_weight, method="inverted_cdf"),
-        floor=floor,
-        ceiling=np.maximum(ceiling, floor),
-        numerators=numerators,
-        denominators=denominators,
-        logged=np.append(logged, np.ones(len(ratios), dtype=bool)),
-        centre=unit * 0,
-        spread=unit,
+        normal=normal,
+        numerators=np.array([names.index(r.numerator) for r in ratios.values()], dtype=int),
+        denominators=np.array([names.index(r.denominator) for r in ratios.values()], dtype=int),
+        floor=unset,
+        ceiling=unset,
+        logged=unset > 0,
+        centre=unset,
+        spread=unset,
     )
+    values = inputs.unbounded(filled)
+    floor, ceiling = np.quantile(values, [TAIL, 1 - TAIL], axis=0)
+    # Better than normal is not better: a very low creatinine or a leukaemic lymphocyte count is
+    # no sign of health.
+    best_ratios = [
+        np.quantile(values[:, column], 0.5 - sign[column] * (0.5 - NORMAL_RATIOS))
+        for column in range(len(names), len(sign))
+    ]
+    best_inputs = np.where(two_sided, (high - low) / 4, (high + low) / 2)
+    best = np.append(best_inputs, best_ratios).clip(floor, ceiling)
+    floor = np.where(sign > 0, np.fmax(floor, best), floor)
+    ceiling = np.where(sign < 0, np.fmin(ceiling, best), ceiling)
+    floor[flags(features)], ceiling[flags(features)] = 0, 1
+
+    logged = skewed(values)
+    floor = np.where(logged, np.maximum(floor, NEAR_ZERO), floor)
+    inputs = replace(inputs, floor=floor, ceiling=np.maximum(ceiling, floor), logged=logged)
     columns = inputs.unscaled(filled)
     return replace(inputs, centre=columns.mean(axis=0), spread=spread_of(columns, features))
+
+
+def safest(candidates: Floats, values: Floats, died: Floats) -> float:
+    """The point of the usual range from which distance best tells deaths from survivors."""
+    return float(max(candidates, key=lambda point: roc_auc_score(died, np.abs(values - point))))
+
+
+def flags(features: Catalogue) -> list[int]:
+    return [index for index, feature in enumerate(features.values()) if feature.kind == "flag"]
 
 
 def spread_of(columns: Floats, features: Catalogue) -> Floats:
     """A rare diagnosis would be many standard deviations out, so every flag is scaled alike."""
     spread = np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), 1)
-    spread[np.flatnonzero([feature.kind == "flag" for feature in features.values()])] = 0.5
+    spread[flags(features)] = 0.5
     return spread

@@ -35,12 +35,11 @@ def train(plan: Plan, config: Path, folder: Path, tick: Tick) -> Bundle:
         groups = selection, leave_out(selection)
         method = selection.method(selection.kept(set(selection.groups)))
     model, validation = fit_model(table, method, job, recipe.folds, tick)
-    run = Run(job, table, method, model, validation, validation.log_odds(table, job), groups)
+    out_of_fold = validation.log_odds(table, model.blend, job)
+    run = Run(job, table, method, model, validation, out_of_fold, groups)
 
     metrics = {
-        f"cross-validated AUC, {name}": round(
-            roc_auc_score(rows["died"], run.out_of_fold[rows.index]), 4
-        )
+        f"cross-validated AUC, {name}": round(roc_auc_score(rows.died, out_of_fold[rows.index]), 4)
         for name, rows in table.groupby("cohort")
     }
     export(model, validation, table, with_further(table, method, job), metrics, job, folder)

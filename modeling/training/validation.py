@@ -32,13 +32,19 @@ class CrossValidation:
     folds: list[tuple[Indices, Fitted]]  # the rows held out, and the fit on the others
     parts: Parts
 
-    def log_odds(self, table: pd.DataFrame, job: Job) -> Floats:
-        """Each fold is blended with weights that were fitted on the other folds."""
+    def log_odds(self, table: pd.DataFrame, final: Blend, job: Job) -> Floats:
+        """Each fold is blended with weights that were fitted on the other folds.
+
+        All share the final level. It rests on one wave's deaths, so refitting it would shift
+        whole folds against each other and blur the ranking with noise that no patient meets.
+        """
+        level = final.log_odds(self.parts).mean()
         result = np.empty(len(table))
         for held_out, _ in self.folds:
             rest = np.setdiff1d(np.arange(len(table)), held_out)
             blend = fit_blend(rows_of(self.parts, rest), table.iloc[rest], job)
-            result[held_out] = blend.log_odds(rows_of(self.parts, held_out))
+            log_odds = blend.log_odds(self.parts)
+            result[held_out] = log_odds[held_out] - log_odds.mean() + level
         return result
 
 
