@@ -73,3 +73,17 @@ def referenced_id(reference: str, resource_type: str) -> str | None:
         return reference.removeprefix("urn:uuid:")
     *path, last = reference.partition("/_history/")[0].split("/")
     return last if not path or path[-1] == resource_type else None
+
+
+def server_message(outcome: Resource) -> str:
+    """The warnings and errors of an OperationOutcome, without Epic's note of an empty search."""
+    try:
+        return " ".join(
+            issue.get("diagnostics") or details.get("text") or issue["code"]
+            for issue in outcome["issue"]
+            for details in [issue.get("details", {})]
+            if issue["severity"] != "information"
+            and all(coding.get("code") != "4101" for coding in codings_of(details))
+        )[:300]
+    except MALFORMED:
+        return ""

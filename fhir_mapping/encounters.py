@@ -3,10 +3,10 @@
 from math import inf
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from fhir_mapping.chart import Resource
-from fhir_mapping.elements import Unusable, listed
+from fhir_mapping.elements import Unusable, listed, referenced_id
 from fhir_mapping.record import REFUSALS, Record
 from fhir_mapping.times import DAY, HOUR, Span
 
@@ -24,6 +24,7 @@ class Visit(Struct, frozen=True):
     closed: bool  # `end` is the chart's own
     over: bool  # by its status now
     died: bool | None  # by its discharge disposition
+    part_of: str | None = None
 
     def covers(self, time: float) -> bool:
         return self.start.start <= time <= self.end if self.start else not self.over
@@ -55,7 +56,7 @@ def read_visits(record: Record) -> list[Visit]:
 
 def hospital_stays(record: Record, visits: list[Visit], as_of: float) -> list[Stay]:
     """The dated stays that had begun by the as-of time, oldest first."""
-    gap = record.terminology.rules.transfer_hours * HOUR
+    rules = record.terminology.rules
     dated = [
         (visit.start, visit)
         for visit in visits
@@ -65,13 +66,14 @@ def hospital_stays(record: Record, visits: list[Visit], as_of: float) -> list[St
     groups: list[list[Visit]] = []
     reach = -inf
     for start, visit in dated:
-        if start.start > reach + gap:
+        within = groups and any(each.id == visit.part_of for each in groups[-1])
+        if start.start > reach + rules.transfer_hours * HOUR and not within:
             groups.append([])
             reach = -inf
-        groups[-1].append(visit)
-        # An old encounter that nobody closed must not swallow a later admission.
-        days = record.terminology.rules.unclosed_days["emergency"]
-        reach = max(reach, visit.end if visit.closed else start.end + days * DAY)
+        groups[-1] = [*(_superseded(each, start.start) for each in groups[-1]), visit]
+        # An old encounter that nobody closed must not swallow a much later admission.
+        longest = inf if visit.closed else start.end + rules.unclosed_days["finished"] * DAY
+        reach = max(reach, min(visit.end, longest))
     return [Stay(group[0].start, tuple(group)) for group in groups]
 
 
@@ -105,6 +107,13 @@ def known_to_be_outside(record: Record, visits: list[Visit], as_of: float) -> bo
     )
 
 
+def _superseded(visit: Visit, time: float) -> Visit:
+    """A visit that was evidently over, but given no end, ends when the next one begins."""
+    if visit.closed or not (visit.over or visit.kind == "emergency"):
+        return visit
+    return structs.replace(visit, end=time, closed=True)
+
+
 def _visit(record: Record, encounter: Resource) -> Visit:
     record.require_ours(encounter)
     record.certainty(encounter)
@@ -131,7 +140,8 @@ def _visit(record: Record, encounter: Resource) -> Visit:
         died = "died-in-hospital" in record.terminology.codes.meaning(disposition).names or (
             False if record.terminology.codes.knows_system(disposition) else None
         )
-    return Visit(name, kind, start, until, end is not None, over, died)
+    part_of = referenced_id(encounter.get("partOf", {}).get("reference", ""), "Encounter")
+    return Visit(name, kind, start, until, end is not None, over, died, part_of or None)
 
 
 def _kind(record: Record, encounter: Resource) -> Kind | None:

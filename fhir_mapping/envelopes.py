@@ -7,14 +7,21 @@ from typing import Any
 from msgspec import Struct
 
 from fhir_mapping.chart import Chart, Completeness, Resource
-from fhir_mapping.elements import MALFORMED, identifier_reference, listed, referenced_id, subject_of
+from fhir_mapping.elements import (
+    MALFORMED,
+    identifier_reference,
+    listed,
+    referenced_id,
+    server_message,
+    subject_of,
+)
 from fhir_mapping.searches import RESOURCE_TYPES, TYPE_OF
 from modeling.errors import InputError
 
 # Warnings by which a server says that it held matches back; the numbers are Epic's. Its 4101,
-# "no results", and its notes on unknown parameters are harmless.
+# "no results", is harmless, and it adds "suppressed" routinely: such a warning is only reported.
 _WITHHELD = {
-    "incomplete", "too-costly", "timeout", "throttled", "suppressed", "forbidden",
+    "incomplete", "too-costly", "timeout", "throttled", "forbidden",
     "4113", "4118", "4119", "4130", "4131", "4134",
 }  # fmt: skip
 _SPECIAL = frozenset(["Patient", "Bundle", "OperationOutcome"])
@@ -89,7 +96,7 @@ def charts_in(document: Any) -> list[Chart]:
         )
     charts = _by_patient(result)
     if not charts:
-        notes = " ".join(_diagnostics(each) for each in result.resources).strip()
+        notes = " ".join(server_message(each) for each in result.resources).strip()
         raise InputError(
             "No patient is in this file, and nothing in it refers to one. Give a Patient with "
             "their Conditions and Observations." + (f" The server said: {notes}" if notes else "")
@@ -100,13 +107,18 @@ def charts_in(document: Any) -> list[Chart]:
 def _read_bundle(bundle: Resource, depth: int) -> Result:
     result = Result([], "complete")
     resources, failed, withheld = result.resources, False, False
-    for entry in bundle.get("entry") or ():
+    entries = bundle.get("entry") or []
+    if not isinstance(entries, list):
+        return Result([], "unknown")
+    for entry in entries:
         try:
             resource = entry["resource"]
             kind = resource["resourceType"]
-            if kind not in _SPECIAL:
+            if kind.isalpha() and kind not in _SPECIAL:
                 resources.append(resource)
                 continue
+            if kind not in _SPECIAL:
+                raise ValueError("not a type of resource")
         except MALFORMED:
             if isinstance(entry, dict) and "resource" not in entry and entry.keys() & _NO_BODY:
                 withheld |= "response" in entry  # a batch's failed search; else a deletion
@@ -143,9 +155,9 @@ def _read_bundle(bundle: Resource, depth: int) -> Result:
 
 def _answers(key: str, result: Result) -> bool:
     """A value that holds only other kinds of resource answers some other question."""
-    kinds = (each.get("resourceType") for each in result.resources)
-    found = [kind for kind in kinds if kind != "OperationOutcome"]
-    return not found or TYPE_OF[key] in found
+    return any(each.get("resourceType") == TYPE_OF[key] for each in result.resources) or all(
+        each.get("resourceType") == "OperationOutcome" for each in result.resources
+    )
 
 
 def _chart_of_request(request: dict[str, Any]) -> Chart:
@@ -184,13 +196,12 @@ def _by_patient(result: Result) -> list[Chart]:
     if len(own) == 1:
         next(iter(own.values())).extend(others)
     else:
-        unowned, listed_patients = [], bool(own)
+        unowned = []
         for resource in others:
             reference = subject_of(resource)
             if reference not in owner:
                 owner[reference] = referenced_id(reference or "", "Patient")
-            patient = owner[reference]
-            if patient and (patient in own or not listed_patients):
+            if patient := owner[reference]:  # even with no Patient, so that nobody vanishes
                 own[patient].append(resource)
             elif "resourceType" not in resource:
                 unowned.append(resource)
@@ -213,11 +224,3 @@ def _by_patient(result: Result) -> list[Chart]:
         )
         for name, resources in sorted(own.items())
     ]
-
-
-def _diagnostics(resource: Resource) -> str:
-    try:
-        issues = resource["issue"]
-        return " ".join(each.get("diagnostics") or each["details"]["text"] for each in issues)[:300]
-    except MALFORMED:
-        return ""

@@ -28,7 +28,7 @@ class Evidence(Struct, frozen=True):
 
     @property
     def is_test(self) -> bool:
-        return self.resource["resourceType"] != "Condition"
+        return self.resource.get("resourceType") != "Condition"
 
 
 def find_evidence(record: Record, problems: Problems, filing: Filing) -> list[Evidence]:
@@ -63,7 +63,7 @@ def is_positive(record: Record, name: str, entry: Entry) -> bool:
     answer = answer_of(record, element)
     if name == "organism-test":
         parts = (answer_of(record, part) for part in listed(element.get("component")))
-        return "absent" not in answer and "sars-cov-2" in answer.union(*parts)
+        return "absent" not in answer_of(record, resource) and "sars-cov-2" in answer.union(*parts)
     if not answer and not has_value(element):
         codes = record.terminology.codes
         flags = answer.union(

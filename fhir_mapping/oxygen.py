@@ -18,6 +18,8 @@ Picked = dict[str, Reading]
 def pair_support(timeline: Timeline, picked: Picked, until: float) -> None:
     """Replaces the separately picked support in `picked` by one consistent account of it."""
     alone = {name: picked.pop(name) for name in SUPPORT if name in picked}
+    if not any(name in timeline for name in SUPPORT):
+        return
     if saturation := picked.get("spo2"):
         stated = _support_of(timeline, saturation, until)
     else:
@@ -37,8 +39,9 @@ def _support_of(timeline: Timeline, saturation: Reading, until: float) -> Picked
     series = [timeline[name] for name in SUPPORT if name in timeline]
     together = {each.name: found for each in series if (found := each.beside(saturation))}
     if together:
+        # Two saturations can share a time, one on air and one on oxygen.
         own = {n: found for n, found in together.items() if found.resource is saturation.resource}
-        return own if own and not _on_oxygen(rules, own) else together | own
+        return own if own and not _on_oxygen(rules, own) else together
     margin = rules.same_time_minutes * MINUTE
     since = time - rules.oxygen_lasts_hours * HOUR
     before = {each.name: found for each in series if (found := each.newest(since, time))}

@@ -60,7 +60,9 @@ def presentation_of(
     latest = _merged(fixed | diseases.learnt_later, _values(record, last), terminology)
     changed = latest != at_index
 
-    assumptions += filter(None, [diseases.assumption, record.other_version and OTHER_VERSION])
+    assumptions += filter(
+        None, [diseases.assumption, OTHER_VERSION if record.other_version else None]
+    )
     for key, words in _OBSERVATION_SEARCHES.items():
         if chart.searches.get(key, "unknown") == "unknown":
             assumptions.append(f"The {words} could not be retrieved.")

@@ -14,6 +14,7 @@ from fhir_mapping.elements import (
     identifier_reference,
     listed,
     referenced_id,
+    server_message,
     source_of,
     subject_of,
 )
@@ -53,6 +54,9 @@ class Record:
             except MALFORMED as error:
                 self.unreadable.append(resource if isinstance(resource, dict) else {})
                 self.refuse(self.unreadable[-1], error)
+        for outcome in by_type["OperationOutcome"]:
+            if message := server_message(outcome):
+                self.set_aside(outcome, "server-warning", f"The server said: {message}")
         self.patient = self._patient()
         identifiers = listed(self.patient.get("identifier")) if self.patient else ()
         self._references = {
@@ -77,7 +81,7 @@ class Record:
 
     def certainty(self, element: Element) -> str | None:
         """What modifier extensions say: present, absent, unconfirmed or undetermined."""
-        stated = set()
+        stated = set[str]()
         for extension in element.get("modifierExtension") or ():
             value = extension.get("valueCodeableConcept") or {
                 "coding": listed(extension.get("valueCoding"))

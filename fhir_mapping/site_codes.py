@@ -6,7 +6,7 @@ from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_validator
 
 from fhir_mapping.codes import NOTHING, CodeTable, Concept
 from fhir_mapping.elements import MALFORMED
@@ -41,7 +41,7 @@ class SiteTerminology(Strict):
     time_zone: str = "UTC"  # of dates without a time, and of the times shown
     codes: tuple[SiteCode, ...] = ()
     units: tuple[SiteUnit, ...] = ()
-    concept_maps: tuple[Path, ...] = ()
+    concept_maps: tuple[Annotated[Path, AfterValidator(Path.resolve)], ...] = ()
 
     @field_validator("time_zone")
     @classmethod

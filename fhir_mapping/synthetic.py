@@ -133,6 +133,9 @@ def _diseases(
         if value == 0:
             continue
         code = _coded(terminology, terminology.features[name], terminology.catalogue[name].label)
+        wider = terminology.codes.meaning(code).names
+        if isnan(value) and any(values.get(each) == 0 for each in wider):
+            continue  # with no kidney disease, there is no doubt about dialysis
         condition = _condition(patient_id, name, code, at - timedelta(days=120))
         if isnan(value):
             del condition["clinicalStatus"], condition["verificationStatus"]

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from pydantic import ValidationError
 
-from fhir_mapping.codes import NOTHING, CodeTable, Concept
+from fhir_mapping.codes import CodeTable, Concept
 from fhir_mapping.rules import CodeList, EpisodeRules, FeatureCodes, OxygenRules, Vocabulary
 from fhir_mapping.site_codes import SiteCode, SiteTerminology, read_concept_map
 from fhir_mapping.times import DAY, HOUR
@@ -21,6 +21,8 @@ __all__ = ["SiteTerminology", "Terminology", "load_terminology"]
 DEVICE = "oxygen-device"
 _QUESTIONS = {"covid-test", "organism-test", "symptom-report", "symptom-onset", DEVICE}
 _NEVER_CODED = {"age", "male", "vaccine_doses"}  # these come from Patient and Immunization
+_ANSWERS = {"present", "absent", "undetermined"}
+_CLASSES = {"inpatient", "emergency", "outpatient"}
 _REMEMBERED_UNITS = 4096
 
 
@@ -41,9 +43,6 @@ class Terminology:
         ]
         self.differential = {
             name: codes.percent for name, codes in self.features.items() if codes.percent
-        }
-        self.stand_ins = {
-            name: codes.stand_in for name, codes in self.features.items() if codes.stand_in
         }
         self.look_back = {name: self._look_back(name) for name in catalogue}
         self.codes = CodeTable(self.vocabulary.systems)
@@ -87,7 +86,10 @@ def load_terminology(config: Path, catalogue: Catalogue, site: SiteTerminology) 
     for number, unit in enumerate(site.units):
         entry = f"terminology.units.{number} ({unit.unit})"
         _check_name(entry, unit.feature, list(catalogue))
-        _check_unit(entry, terminology, unit.feature, unit.means, None)
+        # A test's own code gives the basis, so any will do here.
+        basis = next((b for b in catalogue[unit.feature].bases if b in unit.means), None)
+        basis = basis or next(iter(catalogue[unit.feature].bases), None)
+        _check_unit(entry, terminology, unit.feature, unit.means, basis)
         terminology.site_units[unit.feature, unit.unit] = unit.means
     for number, code in enumerate(site.codes):
         entry = f"terminology.codes.{number} ({code.code})"
@@ -154,15 +156,15 @@ def _site_concept(entry: str, terminology: Terminology, code: SiteCode) -> Conce
 def _add_site_code(
     entry: str, terminology: Terminology, system: str, code: str, concept: Concept
 ) -> None:
-    """A diagnosis may belong to several groups, but a measurement is of one thing."""
-    known = terminology.codes.lookup(system, code)
-    measured = {
-        name
-        for name in known.names | concept.names
-        if name in terminology.catalogue and terminology.catalogue[name].kind == "number"
-    }
-    if known is not NOTHING and len(measured) > 1:
-        raise InputError(f"Correct {entry}: it cannot mean both {' and '.join(sorted(measured))}.")
+    """A diagnosis may belong to several groups, but a measurement or an answer is one thing."""
+    catalogue, known = terminology.catalogue, terminology.codes.lookup(system, code).names
+    names = known | concept.names
+    measured = {name for name in names if name in catalogue and catalogue[name].kind == "number"}
+    for rivals in (measured, names & _ANSWERS, names & _CLASSES):
+        if known and len(rivals) > 1:
+            raise InputError(
+                f"Correct {entry}: it cannot mean both {' and '.join(sorted(rivals))}."
+            )
     terminology.codes.add(system, code, concept)
     terminology.site_codes.append((system, code, concept))
 

@@ -1,5 +1,6 @@
 """Each feature's readings in clinical time, and the choice among them. Order never matters."""
 
+import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from math import inf
@@ -26,24 +27,32 @@ class Series:
         self.feature = record.terminology.catalogue.get(name)
         self.since = since  # anything older is of no use
         self.times: list[float] = []
-        self.entries: dict[float, list[Entry]] = {}
-        self.stated: dict[float, list[Reading]] = {}  # by Conditions
+        self.entries: list[Entry | Reading] = []  # in step with the times; Conditions come read
         self.partner: Series | None = None  # the other half of a blood pressure
         self._read: dict[float, list[Reading]] = {}
         self._best: dict[float, Reading | None] = {}
 
+    def sort(self) -> None:
+        order = sorted(range(len(self.times)), key=self.times.__getitem__)
+        self.times = [self.times[position] for position in order]
+        self.entries = [self.entries[position] for position in order]
+
     def first(self, start: float, end: float) -> Reading | None:
         times = self.times
-        for position in range(bisect_left(times, start), bisect_right(times, end)):
+        for position in range(bisect_left(times, start), len(times)):
+            if times[position] > end:
+                break
             if reading := self.at(times[position]):
                 return reading
         return None
 
     def newest(self, start: float, end: float) -> Reading | None:
         times = self.times
-        for position in range(bisect_right(times, end) - 1, bisect_left(times, start) - 1, -1):
-            if reading := self.at(times[position]):
+        position = bisect_right(times, end) - 1
+        while position >= 0 and times[position] >= start:
+            if reading := self._best.get(times[position]) or self.at(times[position]):
                 return reading
+            position -= 1
         return None
 
     def at(self, time: float) -> Reading | None:
@@ -57,8 +66,6 @@ class Series:
 
     def beside(self, other: Reading) -> Reading | None:
         """The reading taken with `other`: from the same resource, or else at the same time."""
-        if other.at not in self.entries:
-            return None
         readings = self.readings(other.at)
         if len(readings) > 1:
             readings = [each for each in readings if each.resource is other.resource] or readings
@@ -67,8 +74,13 @@ class Series:
     def readings(self, time: float) -> list[Reading]:
         readings = self._read.get(time)
         if readings is None:
-            readings = self._read[time] = [*self.stated.get(time, ())]
-            for entry in self.entries.get(time, ()):
+            readings = self._read[time] = []
+            for entry in self.entries[
+                bisect_left(self.times, time) : bisect_right(self.times, time)
+            ]:
+                if isinstance(entry, Reading):
+                    readings.append(entry)
+                    continue
                 try:
                     reading = read_entry(self.record, self.name, entry)
                 except REFUSALS as error:
@@ -143,12 +155,13 @@ class Timeline(dict[str, Series]):
         for problem in problems:
             self._add_problem(problem)
         for name, series in list(self.items()):
-            series.times = sorted(series.entries.keys() | series.stated.keys())
+            series.sort()
             if not series.times:
                 del self[name]
         for name, other in _PRESSURES.items():
-            if name in self:
-                self[name].partner = self.get(other)
+            if name in self and other in self:
+                # Weakly, or the cycle would keep the whole chart alive until a collection.
+                self[name].partner = weakref.proxy(self[other])
 
     def _series(self, name: str) -> Series:
         if name not in self:
@@ -161,7 +174,8 @@ class Timeline(dict[str, Series]):
         return self[name]
 
     def _add_entries(self, series: Series, entries: list[Entry], undated_at: float | None) -> None:
-        record, calendar, by_time = self.record, self.record.calendar, series.entries
+        record, calendar = self.record, self.record.calendar
+        times, kept = series.times, series.entries
         since, opens, as_of = series.since, self.window.opens, self.as_of
         stale: list[Entry] = []
         for entry in entries:
@@ -179,17 +193,19 @@ class Timeline(dict[str, Series]):
             else:
                 series.report(resource, "undated", "It has no time.")
                 continue
-            if end < since:
+            if since <= time == end <= as_of:
+                times.append(time)
+                kept.append(entry)
+            elif end < since:
                 stale.append(entry)
             elif time > as_of:
                 series.report(resource, "future", "It is dated after the as-of time.")
-            elif end - time > 2 * DAY and time < since:
+            elif span and span.vague and time < since:
                 series.report(resource, "undated", "Its date is only a month or a year.")
-            else:
-                if time < opens <= end:  # a bare date: the day on which the window opens
-                    time = opens
-                by_time.setdefault(max(time, since) if time != end else time, []).append(entry)
-        for entry in () if by_time else stale:  # worth reporting only where nothing newer exists
+            else:  # a bare date, which may be the day on which the window opens
+                times.append(min(opens, as_of) if time < opens <= end else max(time, since))
+                kept.append(entry)
+        for entry in () if kept else stale:  # worth reporting only where nothing newer exists
             series.report(entry[0], "too-old", "It is from too long before the index time.")
 
     def _add_problem(self, problem: Problem) -> None:
@@ -216,6 +232,7 @@ class Timeline(dict[str, Series]):
             at = window.opens if began and time < window.opens <= began.end else time
             value = float(problem.state == "present")
             reading = Reading(value, problem.resource, at, began.start if began else None)
-            series.stated.setdefault(at, []).append(reading)
+            series.times.append(at)
+            series.entries.append(reading)
             if value and problem.ended <= self.as_of:
                 self.resolved.append((name, problem))

@@ -315,7 +315,7 @@ nt_probnp:
   label: NT-proBNP
   group: lab
   unit: pg/mL
-  plausible: [1, 500000]
+  plausible: [0, 500000]
   usual: [0, 300]
   direction: higher
   units: {pg/mL: 1, pmol/L: 8.457}
