@@ -53,11 +53,11 @@ attributes:
     Known risks and limits: See Limits. The chief risks are false reassurance from a low band, and
       a level of risk that is wrong for the place and time.
   Development and inputs:
-    Inclusion and exclusion: "Adults with COVID-19 and a known outcome: {patients} patients, of
-      whom {deaths} died. Patients with missing inputs are kept."
+    Inclusion and exclusion: "Adults with COVID-19 and a known outcome, whatever inputs they
+      lack. Cross-validation covers {patients} patients, of whom {deaths} died."
     Use of demographic, social and health variables: "{demographics} Race, ethnicity, language,
-      sexual orientation, gender identity and social determinants are not inputs. Health status is:
-      see Inputs."
+      sexual orientation, gender identity and social determinants are not inputs. Health status is an
+      input; see Inputs."
     Representativeness: "{representation} Language, sexual orientation, gender identity and social
       determinants were not examined."
     Relevance to the deployment setting:
@@ -68,8 +68,8 @@ attributes:
   Fairness process:
     How fairness was sought: Race is never an input. Gaps are filled before the model sees a chart, so
       it does not learn from who was tested. Accuracy is measured by subgroup.
-    How bias is managed: By reporting. No reweighting or threshold per group is applied. Not done
-      is any review with patients or affected communities.
+    How bias is managed: By reporting. No reweighting or threshold per group is applied. Review with
+      patients or affected communities is not done.
   External validation:
     Data source and setting: "{external_sources}"
     Who tested: "Whoever trained the bundle, by covid-risk train. Testing by an independent party:

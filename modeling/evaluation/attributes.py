@@ -11,10 +11,15 @@ NOT_DONE = "Not done."
 FAIRNESS_FACTORS = ("Age", "Sex", "Race")
 
 
-def answers(evidence: ModelEvidence, results: ModelEvaluation) -> dict[str, str]:
-    """By the names that `config/model-cards/wording.yaml` puts in braces."""
+def answers(
+    evidence: ModelEvidence, results: ModelEvaluation, left_out: Mapping[str, Evaluation]
+) -> dict[str, str]:
+    """By the names that `config/model-cards/wording.yaml` puts in braces.
+
+    `left_out` is that of `results`, under the titles to show.
+    """
     by = evidence.left_out_by
-    unseen = {f"{name}, left out": result for name, result in results.left_out.items()}
+    unseen = {f"{name}, left out": result for name, result in left_out.items()}
     pooled = {f"Each {by} left out": results.left_out_pooled} if results.left_out_pooled else {}
     outside = pooled | results.external
     process = [
@@ -65,7 +70,7 @@ def _representation(evaluation: Evaluation) -> str:
     total = evaluation.overall.patients
     shares = {
         factor: ", ".join(
-            f"{subgroup.group} {cell_text(Percent(subgroup.performance.patients / total))}"
+            f"{subgroup.group} ({cell_text(Percent(subgroup.performance.patients / total))})"
             for subgroup in _of(evaluation, factor)
         )
         for factor in FAIRNESS_FACTORS

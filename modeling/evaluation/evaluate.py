@@ -137,10 +137,7 @@ def evaluate(
         overall=overall,
         comparisons=comparisons(predictions),
         roc={name: curve for name, score in scores.items() if (curve := roc_curve(died, score))},
-        calibration=[
-            RiskGroup(len(rows), int(died[rows].sum()), float(risk[rows].mean()), rate(died[rows]))
-            for rows in groups.quantile_bins(risk, 10)
-        ],
+        calibration=_risk_groups(died, risk),
         net_benefit=_decision_curve(died, risk),
         bands=_workload(died, served, bands),
         subgroups=_subgroups(predictions, list(features)) if by_subgroup else [],
@@ -198,6 +195,15 @@ def roc_curve(died: Array, score: Array) -> Curve:
     steps = [(np.sum(~died[rows]), np.sum(died[rows])) for rows in groups.quantile_bins(score, 50)]
     counts = np.cumsum([(0, 0), *reversed(steps)], axis=0)
     return [(x, y) for x, y in (counts / counts[-1]).tolist()] if counts[-1].all() else []
+
+
+def _risk_groups(died: Array, risk: Array) -> list[RiskGroup]:
+    """Tenths of risk. Where death is rare the top tenth holds most deaths, and is cut finer."""
+    finer = [0.95, 0.98, 0.995] if died.mean() < 0.05 else []
+    return [
+        RiskGroup(len(rows), int(died[rows].sum()), float(risk[rows].mean()), rate(died[rows]))
+        for rows in groups.between(risk, np.quantile(risk, [*np.arange(1, 10) / 10, *finer]))
+    ]
 
 
 def _decision_curve(died: Array, risk: Array) -> list[NetBenefit]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 from msgspec import Struct
+from msgspec.structs import replace
 
 from modeling.assessment import ModelFacts
 from modeling.evaluation import groups, metrics
@@ -71,21 +72,24 @@ def summarise(evidence: ModelEvidence) -> ModelEvaluation:
     full = left_out or internal
     thin = {"As recorded": full.probability, **evidence.thin_charts} if evidence.thin_charts else {}
     shapley = pd.DataFrame() if evidence.shapley is None else evidence.shapley
+
+    def in_brief(predictions: Predictions, *, by_subgroup: bool = True) -> Evaluation:
+        """Without the curves that a card draws for cross-validation only."""
+        whole = evaluate(predictions, bands, features=(), by_subgroup=by_subgroup)
+        return replace(whole, roc={}, net_benefit=[])
+
     return ModelEvaluation(
         model=evidence.facts.name,
         model_version=evidence.facts.version,
         internal=evaluate(internal, bands, evidence.features),
         left_out={
-            group: evaluate(full.rows(rows), bands, features=(), by_subgroup=False)
+            group: in_brief(full.rows(rows), by_subgroup=False)
             for group, rows in (
                 groups.by_label(left_out.patients[evidence.left_out_by]) if left_out else {}
             ).items()
         },
-        left_out_pooled=evaluate(left_out, bands, features=()) if left_out else None,
-        external={
-            title: evaluate(predictions, bands, features=())
-            for title, predictions in evidence.external.items()
-        },
+        left_out_pooled=in_brief(left_out) if left_out else None,
+        external={title: in_brief(predictions) for title, predictions in evidence.external.items()},
         thin_charts={name: performance(full.died, risk) for name, risk in thin.items()},
         anomaly=_anomaly_accuracy(evidence),
         effects=effects(shapley, internal.patients.loc[shapley.index]),

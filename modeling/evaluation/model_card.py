@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -33,14 +34,8 @@ def write_model_card(
     evidence: ModelEvidence, folder: Path, config: Path, catalogue: Catalogue
 ) -> ModelEvaluation:
     results = summarise(evidence)
-    card = _Card(
-        evidence,
-        results,
-        catalogue,
-        wording.load_wording(config),
-        wording.load_cohorts(config),
-        answers(evidence, results),
-    )
+    texts, cohorts = wording.load_wording(config), wording.load_cohorts(config)
+    card = _Card(evidence, results, catalogue, texts, cohorts)
     files = {
         "model-card.html": render_html(card.full()).encode(),
         "model-card.md": render_markdown(card.short()).encode(),
@@ -58,7 +53,17 @@ class _Card:
     catalogue: Catalogue
     texts: wording.Wording
     cohorts: Mapping[str, wording.Cohort]
-    answers: Mapping[str, str]
+
+    @cached_property
+    def left_out(self) -> dict[str, Evaluation]:
+        return {
+            self.cohorts[name].title if name in self.cohorts else name: test
+            for name, test in self.results.left_out.items()
+        }
+
+    @cached_property
+    def answers(self) -> dict[str, str]:
+        return answers(self.evidence, self.results, self.left_out)
 
     def full(self) -> Report:
         internal = sections.evaluation_sections(self.results.internal, self.catalogue)
@@ -113,14 +118,11 @@ class _Card:
     def _bullets(self, texts: list[wording.Text]) -> Bullets:
         return Bullets([self._say(text) for text in texts])
 
-    def _name(self, group: str) -> str:
-        return self.cohorts[group].title if group in self.cohorts else group
-
     def _headline(self) -> list[Block]:
         results = self.results
         tests = {
             "Cross-validation": results.internal,
-            **{f"{self._name(name)}, left out": test for name, test in results.left_out.items()},
+            **{f"{name}, left out": test for name, test in self.left_out.items()},
             **results.external,
         }
         rows = [
@@ -132,7 +134,9 @@ class _Card:
         if self.evidence.internal.served is not None:
             blocks.append(
                 "In cross-validation the level of risk is fitted to the patients, so an "
-                "observed/expected near 1 proves nothing there. Judge the level by other patients."
+                "observed/expected near 1 proves nothing there; judge the level by the other rows. "
+                "Bands are cut at the reference population's level, so more of a band's patients "
+                "can die than its range says where a cohort's mortality was higher."
             )
         return blocks
 
@@ -166,14 +170,13 @@ class _Card:
         return Table(f"The {len(self.evidence.features)} inputs", ["Kind", "Inputs"], rows)
 
     def _left_out(self) -> list[Block]:
-        tests = {self._name(name): test for name, test in self.results.left_out.items()}
-        if not tests:
+        if not self.left_out:
             return []
         return [
             f"Each {self.evidence.left_out_by} is scored by a model trained without it, which is "
             "the nearest thing to a new site. Observed/expected shows how far the level of risk "
             "would be off there before recalibration.",
-            *_comparisons(tests),
+            *_comparisons(self.left_out),
         ]
 
     def _external(self) -> list[Block]:
@@ -249,13 +252,12 @@ def _comparisons(tests: Mapping[str, Evaluation]) -> list[Block]:
         for other in test.comparisons
     ]
     if rows:
-        columns = ["Patients", "Comparator", "Number", "This model", "Comparator", "Gain"]
+        columns = ["Patients", "Comparator", "Number", "This model", "Comparator's AUC", "Gain"]
         blocks.append(Table("AUC beside each comparator, on the same patients", columns, rows))
     largest = sorted(tests, key=lambda name: -tests[name].overall.deaths)[:MOST_CURVES]
     if curves := {name: tests[name].calibration for name in largest if tests[name].calibration}:
+        blocks.append(plots.calibration(curves))
+    if len(tests) > 1:
         areas = {name: test.overall.auc for name, test in tests.items()}
-        blocks += [
-            plots.calibration(curves),
-            plots.intervals("AUC, with intervals.", {"AUC": areas}),
-        ]
+        blocks.append(plots.intervals("AUC, with intervals.", {"AUC": areas}))
     return blocks

@@ -73,7 +73,7 @@ def calibration(series: Mapping[str, Sequence[RiskGroup]]) -> Figure:
         if len(series) > 1:
             axes.legend()
 
-    caption = "Calibration, by tenth of risk. Above the diagonal, more died than predicted."
+    caption = "Calibration, by risk group. Above the diagonal, more died than predicted."
     return plot(caption, draw)
 
 
@@ -84,11 +84,11 @@ def risk_by_outcome(bins: Sequence[RiskGroup]) -> Figure:
         at = np.arange(len(bins))
         axes.bar(at - 0.2, 100 * survivors / max(survivors.sum(), 1), 0.4, label="Survived")
         axes.bar(at + 0.2, 100 * deaths / max(deaths.sum(), 1), 0.4, label="Died", hatch="//")
-        axes.set_xticks(at, [f"{100 * group.predicted:.2g}" for group in bins])
+        axes.set_xticks(at, [f"{100 * group.predicted:.2g}" for group in bins], fontsize=8)
         axes.set(xlabel="Mean predicted risk of the group (%)", ylabel="Share of the outcome (%)")
         axes.legend()
 
-    return plot("Where deaths and survivors fall, by tenth of risk.", draw)
+    return plot("Where deaths and survivors fall, by risk group.", draw)
 
 
 def decision_curve(points: Sequence[NetBenefit]) -> Figure:

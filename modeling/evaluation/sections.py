@@ -123,8 +123,8 @@ def _subgroups(evaluation: Evaluation) -> list[Block]:
     if not factors:
         return []
     return [
-        "Expect a lower AUC within an age band, where age no longer separates the patients. "
-        "Race is never an input.",
+        "A group's AUC depends on how much its patients differ, so read it beside the comparators' "
+        "in the same row. Race is never an input.",
         *(performance_table(f"By {name.lower()}", name, rows) for name, rows in factors.items()),
     ]
 

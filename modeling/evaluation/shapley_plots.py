@@ -81,6 +81,9 @@ def dependence(found: list[Effect], labels: Mapping[str, str]) -> Figure:
             axes.plot(effect.values, effect.contributions, "o-", ms=3)
             axes.set_xlabel(labels[effect.feature])
             axes.locator_params(nbins=4)
+            if effect.values[-1] > 50 * effect.values[0] > 0:  # as most markers of inflammation are
+                axes.set_xscale("log")
+                axes.xaxis.set_major_formatter("{x:g}")
         grid.flat[0].figure.supylabel("SHAP value (log-odds)", fontsize=9)
 
     caption = "The leading inputs: mean SHAP value by group of patients with similar values."

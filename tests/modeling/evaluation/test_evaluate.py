@@ -105,3 +105,12 @@ def test_a_sites_labels_stay_text_and_the_page_is_self_contained():
     assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="(.*?)"', page))
     roc = ElementTree.fromstring(base64.b64decode(re.search('base64,(.*?)"', page)[1]))
     assert label in roc.itertext()
+
+
+def test_calibration_of_a_rare_outcome_looks_closer_at_the_top():
+    risk = np.linspace(0, 0.04, 4000)
+    patients = pd.DataFrame({"died": np.arange(4000) % 50 == 0})
+    sizes = [
+        group.patients for group in evaluate(Predictions(patients, risk), BANDS, []).calibration
+    ]
+    assert sizes == [400] * 9 + [200, 120, 60, 20]

@@ -17,7 +17,8 @@ from tests.support.simulated import simulated_patients
 
 
 def invoke(folder, study, patients, *options):
-    patients.to_csv(folder / "patients.csv", index=False)
+    units = {name: f"{name} ({it.unit})" for name, it in load_catalogue(CONFIG).items() if it.unit}
+    patients.rename(columns=units).to_csv(folder / "patients.csv", index=False)
     arguments = [study, folder / "patients.csv", "--output", folder, *options]
     return CliRunner().invoke(main, ["reproduce", *map(str, arguments)], catch_exceptions=False)
 
