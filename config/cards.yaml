@@ -5,6 +5,8 @@ source: covid-risk mortality model
 # The Royal College of Physicians' NEWS2 triggers: the total, and the points of one parameter.
 news2_alert_total: 5
 news2_red_points: 3
+# Vital signs further apart than this are not one set of observations, and the card says so.
+news2_set_hours: 4
 # The community model reads no vital signs. One that scores this much goes in the summary.
 outpatient_vital_points: 2
 

@@ -15,15 +15,17 @@ NOT_LOW_RISK = "**This does not mean that the risk is low.**"
 
 _FAULTS = {"unknown-unit", "implausible-value", "not-a-number", "ambiguous-code", "malformed"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#]|^[-+=]")
-_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
-_BARE_LINK = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
+_LIST_NUMBER = re.compile(r"\d+(?=[.)](?: |$))")
+_BARE_LINK = re.compile(r":/|[Ww][Ww][Ww]\.|@")
 _WORD_JOINER = "\u2060"  # invisible; some renderers link an address even through backslashes
 
 
 def escaped(text: str) -> str:
     """Text from a chart or a site, as one line in which nothing is markup."""
-    line = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-    return _BARE_LINK.sub(_WORD_JOINER, _LIST_NUMBER.sub(r"\g<0>\\", line))
+    line = _MARKUP.sub(lambda sign: f"\\{sign[0]}", " ".join(text.split()))
+    if number := _LIST_NUMBER.match(line):
+        line = f"{number[0]}\\{line[number.end() :]}"
+    return _BARE_LINK.sub(lambda sign: f"{sign[0][:-1]}{_WORD_JOINER}{sign[0][-1]}", line)
 
 
 def unreadable(assessment: Assessment, catalogue: Catalogue) -> dict[str, str]:
@@ -105,7 +107,7 @@ class Detail:
         if not (scores := assessment.bedside):
             return
         presentation = assessment.presentation
-        line = f"**{wording.news2_total(scores.news2)}**{self._news2_basis(scores.news2)}"
+        line = f"**{wording.news2_total(scores.news2)}**{self.news2_basis(scores.news2)}"
         if four_c := scores.four_c:
             which = f" {wording.first_values(presentation)}" if presentation.latest else ""
             line = f"**4C {wording.points(four_c.low, four_c.high)}** of 21{which} · {line}"
@@ -117,11 +119,16 @@ class Detail:
             vitals = escaped(wording.findings(abnormal, values, self._catalogue))
             yield f"**Abnormal vitals**, not in the estimate: {vitals}."
 
-    def _news2_basis(self, news2: Score) -> str:
+    def news2_basis(self, news2: Score) -> str:
         missing = news2.undecided
         if len(missing) == len(news2.items):
             return " (no vitals)"
-        basis = [wording.moment(news2.time, self._zone)] if news2.time else []
+        basis = []
+        if news2.time and news2.oldest:
+            basis.append(wording.moment(news2.time, self._zone))
+            hours = (news2.time - news2.oldest).total_seconds() / 3600
+            if hours > self._rules.news2_set_hours:
+                basis.append(f"some values up to {hours:.0f} h older")
         if len(missing) > self._rules.most_named:
             basis.append(f"{len(missing)} of {len(news2.items)} parameters missing")
         elif missing:

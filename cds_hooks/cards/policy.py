@@ -50,6 +50,7 @@ class CardRules(Strict):
     source: Text
     news2_alert_total: int
     news2_red_points: int
+    news2_set_hours: float
     outpatient_vital_points: int
     most_drivers: int
     least_contribution: float

@@ -7,7 +7,7 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Response, abort, request, send_from_directory
+from flask import Blueprint, Response, abort, request
 
 from cds_hooks.cards.detail import Detail
 from cds_hooks.cards.summary import summary
@@ -27,6 +27,9 @@ def blueprint(config: Path, links: Links, models: Models, zone: tzinfo) -> Bluep
     pages.after_request(guarded)
     catalogue, rules = models.catalogue, load_card_rules(config)
     environment, detail = templates(catalogue, zone), Detail(catalogue, rules, zone)
+    model_cards: dict[str, Path] = {
+        name: bundle.folder / "model-card.html" for name, bundle in models.bundles.items()
+    }
 
     def render(template: str, **content: Any) -> str:
         return environment.get_template(template).render(content)
@@ -52,6 +55,7 @@ def blueprint(config: Path, links: Links, models: Models, zone: tzinfo) -> Bluep
             summary=summary(assessment, topic, catalogue, rules),
             topic=topic,
             notes=list(detail.notes(assessment)),
+            news2_basis=detail.news2_basis,
             waterfall=figures.waterfall(estimate, values, catalogue, rules.least_contribution),
             course=figures.course(assessment, bundle),
             RiskAxis=figures.RiskAxis,
@@ -73,10 +77,10 @@ def blueprint(config: Path, links: Links, models: Models, zone: tzinfo) -> Bluep
 
     @pages.get("/model-cards/<setting>")
     def model_card(setting: str) -> Response:
-        folders = {str(name): bundle.folder for name, bundle in models.bundles.items()}
-        if setting not in folders:
-            abort(404)
-        response = send_from_directory(folders[setting].resolve(), "model-card.html")
+        card = model_cards.get(setting)
+        if not card or not card.is_file():
+            abort(404, "No such model is installed, or its folder has no model-card.html.")
+        response = Response(card.read_bytes(), mimetype="text/html")
         policy = f"{NOTHING}; style-src 'unsafe-inline'; img-src data:"
         response.headers["Content-Security-Policy"] = policy
         return response

@@ -10,7 +10,7 @@ import zlib
 from base64 import urlsafe_b64encode
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
-from math import isclose
+from math import isclose, nan
 
 import msgspec
 from msgspec import Struct
@@ -56,7 +56,7 @@ class _Sealed(Struct, array_like=True):
     index_complete: bool
     at_index: dict[str, _Reading]
     changed: dict[str, _Reading | None]  # how the latest values differ; None: no longer known
-    course: list[tuple[int, dict[str, float]]]
+    course: list[tuple[int, dict[str, float | None]]]  # JSON writes NaN as null
     assumptions: tuple[str, ...]
     cautions: tuple[str, ...]
     set_aside: dict[str, str]
@@ -78,7 +78,7 @@ class Links:
         from flask import request
 
         base = self._public_url or request.root_url.rstrip("/")
-        packed = zlib.compress(msgspec.msgpack.encode(self._seal(assessment)), wbits=-12)
+        packed = zlib.compress(msgspec.json.encode(self._seal(assessment)), wbits=-12)
         return f"{base}/explain#{self._fernet.encrypt(packed).decode()}"
 
     def open(self, token: str) -> Assessment:
@@ -86,7 +86,7 @@ class Links:
 
         try:
             packed = self._fernet.decrypt(token.encode(), ttl=round(60 * self.minutes))
-            sealed = msgspec.msgpack.decode(zlib.decompress(packed, wbits=-12), type=_Sealed)
+            sealed = msgspec.json.decode(zlib.decompress(packed, wbits=-12), type=_Sealed)
         except (InvalidToken, UnicodeError, msgspec.DecodeError):
             raise StaleLinkError from None
         assessment = assess(_presentation(sealed), self._models)
@@ -163,7 +163,10 @@ def _presentation(sealed: _Sealed) -> Presentation:
         index_complete=sealed.index_complete,
         at_index=values({**sealed.at_index}),
         latest=values(sealed.at_index | sealed.changed) if sealed.changed else None,
-        course=tuple((time(age), changes) for age, changes in sealed.course),
+        course=tuple(
+            (time(age), {name: nan if value is None else value for name, value in changes.items()})
+            for age, changes in sealed.course
+        ),
         assumptions=sealed.assumptions,
         cautions=sealed.cautions,
         ignored=tuple(Ignored("", code, "", name) for name, code in sealed.set_aside.items()),

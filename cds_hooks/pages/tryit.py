@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, Response, request
-from msgspec import Struct
+from jinja2 import UndefinedError
+from msgspec import Struct, ValidationError, convert
 
 from cds_hooks import sandbox
 from cds_hooks.examples import USER, hook_request, load_examples, prefetch_of
@@ -18,6 +19,7 @@ from fhir_mapping.envelopes import charts_in
 from fhir_mapping.terminology import Terminology
 from modeling.assess import Models
 from modeling.assessment import Assessment
+from modeling.catalogue import Catalogue
 from modeling.errors import InputError
 
 _MOST_LISTED = 100  # of the resources set aside
@@ -25,7 +27,7 @@ _MOST_LISTED = 100  # of the resources set aside
 
 class _Answer(Struct):
     cards: list[dict[str, Any]]
-    extension: dict[str, Assessment] = {}
+    extension: dict[str, dict[str, Any]] = {}
 
 
 def blueprint(
@@ -72,18 +74,29 @@ def blueprint(
     @pages.post("/try/result")
     def show_result() -> str:
         answer = parse(request.get_data(), _Answer)
-        assessment = answer.extension.get(sandbox.ASSESSMENT)
-        first = assessment.presentation.at_index if assessment else {}
-        latest = (assessment.presentation.latest if assessment else None) or {}
-        return environment.get_template("tryit/result.html").render(
-            cards=answer.cards,
-            assessment=assessment,
-            newer={name: value for name, value in latest.items() if value != first.get(name)},
-            absent=[n for n, v in first.items() if catalogue[n].group == "disease" and not v.value],
-            most_listed=_MOST_LISTED,
-        )
+        try:
+            return environment.get_template("tryit/result.html").render(_result(answer, catalogue))
+        except (LookupError, TypeError, UndefinedError, ValidationError):
+            raise Refusal(400, "invalid", "Send a response of this service, unchanged.") from None
 
     return pages
+
+
+def _result(answer: _Answer, catalogue: Catalogue) -> dict[str, Any]:
+    assessment = None
+    if trace := answer.extension.get(sandbox.ASSESSMENT):
+        trace["presentation"]["course"] = []  # not shown here, and its NaNs have become nulls
+        assessment = convert(trace, Assessment)
+    first = assessment.presentation.at_index if assessment else {}
+    latest = (assessment.presentation.latest if assessment else None) or {}
+    diseases = [name for name in first if catalogue[name].group == "disease"]
+    return {
+        "cards": answer.cards,
+        "assessment": assessment,
+        "newer": {name: value for name, value in latest.items() if value != first.get(name)},
+        "absent": [name for name in diseases if not first[name].value],
+        "most_listed": _MOST_LISTED,
+    }
 
 
 def _from_file(document: dict[str, Any], patient: str) -> dict[str, Any]:

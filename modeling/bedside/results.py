@@ -20,6 +20,7 @@ class Score(Struct, frozen=True):
     band: str  # of `low`
     items: tuple[Points, ...]
     time: datetime | None = None  # of the newest input
+    oldest: datetime | None = None
 
     @property
     def undecided(self) -> list[str]:

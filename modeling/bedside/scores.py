@@ -54,6 +54,5 @@ def _score(table: Table, values: Values) -> Score:
     score = table.score(
         {name: each.value + _INSIDE_BOUND.get(each.comparator, 0) for name, each in read.items()}
     )
-    return replace(
-        score, time=max((each.time for each in read.values() if each.time), default=None)
-    )
+    times = [each.time for each in read.values() if each.time]
+    return replace(score, time=max(times), oldest=min(times)) if times else score

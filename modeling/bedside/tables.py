@@ -65,7 +65,8 @@ class Item(Strict):
         return tuple(dict.fromkeys([*named, *self.settled_by]))
 
     def read(self, label: str, values: Mapping[str, float]) -> Points:
-        earned, undecided, inputs = [0], [], {}
+        earned, undecided = [0], []
+        inputs: dict[str, None] = {}
         for condition, points in self.points.items():
             verdict = _holds(condition, values)
             if verdict is True:

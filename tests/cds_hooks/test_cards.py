@@ -156,6 +156,11 @@ def test_an_incomplete_news2_does_not_reassure(chart, said):
     assert "NEWS2 0" not in detail
 
 
+def test_a_news2_that_mixes_old_and_new_vitals_says_so():
+    detail = card(assessment(estimate(), newer={"heart_rate": 72}))["detail"]
+    assert "**NEWS2 0** (3 Mar 2024 14:15 UTC; some values up to 54 h older)" in detail
+
+
 def test_what_qualifies_an_estimate_is_said():
     doubtful = estimate(thin=True, missing=("urea",), outside=("age",), flagged=True, worst=["age"])
     ignored = (Ignored("Observation/1", "unknown-unit", "Unknown unit.", "urea"),)

@@ -16,7 +16,7 @@ from cds_hooks.pages.links import ExplanationSettings
 from fhir_mapping.synthetic import transaction
 from tests.support.browser import WIDE, assert_usable, chromium
 from tests.support.fhir_server import fhir_server
-from tests.support.hooks import hook_request, inpatient, patient_id
+from tests.support.hooks import hook_request, hours_ago, inpatient, patient_id
 from tests.support.service import COMMAND, PATIENT_VIEW, serve
 
 SECRET = "known-to-the-test-so-that-it-can-age-a-link"
@@ -201,9 +201,20 @@ def test_a_patient_on_an_allowed_server(page, open_server):
     expect(open_chart(page).locator(".card")).to_contain_text("scored as of 20 Mar 2020")
 
 
+def test_a_stay_in_which_the_oxygen_given_becomes_unknown(page):
+    later = {hours_ago(30): {"spo2": 91}, hours_ago(1): {"spo2": 88}}
+    result = open_file(page, transaction(inpatient(at=hours_ago(80), fio2=28, later=later)))
+    expect(result).to_contain_text("air or oxygen")
+    expect(follow_link(page).locator("#course tbody tr")).to_have_count(3)
+
+
 def test_a_dropped_file_is_opened(page):
     dropped = page.evaluate_handle(
-        "text => { const d = new DataTransfer(); d.items.add(new File([text], 'a.json')); return d }",
+        """text => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File([text], "chart.json"));
+          return transfer;
+        }""",
         json.dumps(transaction(inpatient(age=9))),
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
@@ -229,7 +240,8 @@ def test_a_page_on_another_origin_can_call_as_the_public_sandbox_does(page, sand
     card, status = page.evaluate(
         """async ([base, request]) => {
           const headers = { Authorization: "Bearer any", "Content-Type": "application/json" };
-          const post = (url, body) => fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
+          const post = (url, body) =>
+            fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
           const { services } = await (await fetch(base, { headers })).json();
           const url = `${base}/${services.find((each) => each.hook === "patient-view").id}`;
           const { cards: [card] } = await (await post(url, request)).json();
