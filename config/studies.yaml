@@ -116,7 +116,8 @@ lab-tests:
     - The selection does not choose those four. These cohorts are far less sparse than the study's,
       so many more tests keep enough complete records. Tongji's AUCs are then far higher, as LDH
       alone nearly separates its deaths; Montefiore's are lower, and nearer what a hospital sees.
-    - The decision tree's published AUC of 0.608 does not reproduce; a pruned tree does much better.
+    - The decision tree's published AUC of 0.608 does not reproduce; one with 20 patients or more in a leaf
+      does much better.
       The published sensitivities are low and specificities high for models said to be trained on
       balanced data. With SMOTE here the two are closer to each other.
   groups:

@@ -39,14 +39,8 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
     chosen = methods.t_test_selection(labs, died, more_than=more_than)
     outcomes(patients.dropna(subset=chosen), "patients who have all the chosen tests")
 
-    # Each fold chooses again from its own training rows, with the bar scaled to their number.
     splits = estimators.folds(died, setup.splits, setup.seed)
-    choices = [
-        methods.t_test_selection(
-            labs.iloc[train], died[train], more_than=more_than * len(train) // len(died)
-        )
-        for train, _ in splits
-    ]
+    choices = [_choose_again(labs, died, train, more_than) for train, _ in splits]
     agreeing = Counter(map(frozenset, choices))[frozenset(chosen)]
     scores = _cross_validate(patients, died, splits, choices, setup)
     results = _measures(died, scores)
@@ -64,6 +58,15 @@ def run(patients: pd.DataFrame, setup: Setup) -> Result:
         *_selection_tables(labs, died, more_than, setup),
     ]
     return Result({"Cross-validation": results, **four_tests.figures}, blocks)
+
+
+def _choose_again(labs: pd.DataFrame, died: Array, train: Array, more_than: int) -> list[str]:
+    """From one fold's training rows, with the bar scaled to their number."""
+    bar = more_than * len(train) // len(died)
+    try:
+        return methods.t_test_selection(labs.iloc[train], died[train], more_than=bar)
+    except InputError:
+        return []  # with fewer rows no test qualifies, and the fold has only age, sex and diseases
 
 
 def _cross_validate(
@@ -86,7 +89,7 @@ def _cross_validate(
                 "Ask for more complete records, so that fewer tests are chosen."
             )
         matrix = np.column_stack([patients[labs], background])
-        for name in MODELS if len(test) else ():
+        for name in MODELS if matrix[test].size else ():
             given = name, matrix[train], died[train]
             trials = estimators.trials(*given, seed=setup.seed, oversample=True)
             best = int(np.argmax([roc_auc_score(died[train], trial) for trial in trials]))
