@@ -41,7 +41,7 @@ class Scorer:
     format: Format
     explain: bool
 
-    def charts(self, charts: list[Filed]) -> Scored:
+    def charts(self, charts: Iterable[Filed]) -> Scored:
         terminology = engine_of(self.recipe).terminology
         return self.presentations([self._present(filed, terminology) for filed in charts])
 

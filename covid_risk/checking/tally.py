@@ -1,6 +1,7 @@
 """Counts of what the mapping makes of a batch of charts. The counts of batches add up."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from zlib import crc32
@@ -51,11 +52,12 @@ class Tally:
         self.examples.setdefault(key, example[: 2 * LONGEST])
 
 
-def tally_charts(recipe: Recipe, as_of: datetime, one_in: int, charts: list[Filed]) -> Tally:
+def tally_charts(recipe: Recipe, as_of: datetime, one_in: int, charts: Iterable[Filed]) -> Tally:
     """One resource in `one_in` is validated, since that takes far longer than the mapping."""
-    terminology, tally = engine_of(recipe).terminology, Tally(patients=len(charts))
+    terminology, tally = engine_of(recipe).terminology, Tally()
     for filed in charts:
         chart = filed.chart
+        tally.patients += 1
         for lost in filed.unreadable:
             tally.note(tally.set_aside, (UNREADABLE, "line"), f"{lost.source}: {lost.reason}")
         if filed.conflict:

@@ -45,7 +45,7 @@ class Losses:
 
 def each_batch(
     paths: Sequence[Path],
-    job: Callable[[list[Filed]], Result],
+    job: Callable[[Iterable[Filed]], Result],
     losses: Losses,
     scheduler: str | None = None,
 ) -> Iterator[Result]:
@@ -162,12 +162,19 @@ def _chunks(items: Iterable[Result], size_of: Callable[[Result], int]) -> Iterat
 
 
 def _run(
-    job: Callable[[list[Filed]], Result],
+    job: Callable[[Iterable[Filed]], Result],
     names: Sequence[str],
     types: frozenset[str],
     batch: list[list[Line]],
 ) -> tuple[int, list[str], Result]:
     searches = searches_for(set(types))
-    charts = [assemble(lines, names, searches) for lines in batch]
-    faults = [f"{each.source}: {each.reason}" for filed in charts for each in filed.unreadable]
-    return len(charts), faults, job(charts)
+    faults: list[str] = []
+
+    def charts() -> Iterator[Filed]:
+        """One at a time: parsed JSON is large, and is read faster while it is in the cache."""
+        for lines in batch:
+            filed = assemble(lines, names, searches)
+            faults.extend(f"{each.source}: {each.reason}" for each in filed.unreadable)
+            yield filed
+
+    return len(batch), faults, job(charts())

@@ -1,7 +1,7 @@
 """The COVID-19 episodes in FHIR files, as a patient table with outcomes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -43,7 +43,7 @@ def read_episodes(
     return table, [f"{what}: {count:,}." for what, count in sorted(counts.items()) if count]
 
 
-def _episodes(recipe: Recipe, as_of: datetime, charts: list[Filed]) -> Batch:
+def _episodes(recipe: Recipe, as_of: datetime, charts: Iterable[Filed]) -> Batch:
     terminology = engine_of(recipe).terminology
     rows, counts = [], Counter[str]()
     for filed in charts:

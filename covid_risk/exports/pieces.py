@@ -97,12 +97,12 @@ def _merged(parts: Sequence[Chart]) -> Chart:
 
 def _newest_versions(resources: list[Resource]) -> list[Resource]:
     """Overlapping exports repeat resources, and the later may have been marked as an error."""
+    if len({str(each.get("id")) for each in resources}) == len(resources):
+        return resources
     copies: dict[str, list[Resource]] = {}
     for resource in resources:
         name = f"{resource.get('resourceType')}/{resource.get('id') or id(resource)}"
         copies.setdefault(name, []).append(resource)
-    if len(copies) == len(resources):
-        return resources
     kept: list[Resource] = []
     for versions in copies.values():
         newest = max(map(_updated, versions))

@@ -1,5 +1,6 @@
 """Where batches of work run: in this process, on every core, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -76,6 +77,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
 
 
 def _prepare() -> None:
+    gc.freeze()  # the models live on, and need not be searched for garbage again and again
     threadpool_limits(1)  # each core has its own process already
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

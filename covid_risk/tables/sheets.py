@@ -82,7 +82,9 @@ def _workbook(path: Path, chosen: str | None, recognise: Recognise) -> list[Colu
         with CalamineWorkbook.from_path(path) as book:
             names = book.sheet_names
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in names
                 if chosen in (None, name)
             }

@@ -217,8 +217,11 @@ def _calibration(episodes: pd.DataFrame, outcomes: pd.DataFrame) -> dict[str, Pe
     pairs = pairs[
         pairs["inpatient"].isna() | (pairs["inpatient"] == (pairs["model"] == "hospital"))
     ]
-    times = pairs[["index_time", "admitted"]].apply(pd.to_datetime, utc=True, format="ISO8601")
-    pairs["apart"] = pd.to_timedelta((times["index_time"] - times["admitted"]).abs())
+    scored, admitted = (
+        pd.to_datetime(pairs[name], utc=True, format="ISO8601")
+        for name in ("index_time", "admitted")
+    )
+    pairs["apart"] = (scored - admitted).abs()
     # An outcome with no date belongs to the patient's last episode: nobody dies in an earlier one.
     pairs = pairs[~(pairs["apart"] > SAME_EPISODE)].sort_values(
         ["apart", "episode"], ascending=[True, False]
