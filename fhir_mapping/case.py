@@ -4,6 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from fhir_mapping import patient
 from fhir_mapping.chart import Chart
 from fhir_mapping.conditions import read_problems
 from fhir_mapping.elements import source_of
@@ -45,6 +46,14 @@ class Case:
     @cached_property
     def visits(self) -> list[Visit]:
         return read_visits(self.record)
+
+    def death_by(self, as_of: float) -> Span | None:
+        """By the Patient, or by a discharge disposition where the Patient has not caught up."""
+        death = patient.death(self.record)
+        if self.evidence and death in (None, patient.UNDATED):
+            ends = [visit.end for visit in self.visits if visit.died and visit.closed]
+            death = Span(min(ends), min(ends)) if ends else death
+        return death if death and death.start <= as_of else None
 
     def episode_at(self, as_of: float) -> Current | Declined:
         if not self.evidence:

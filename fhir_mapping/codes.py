@@ -76,10 +76,11 @@ class CodeTable:
 
     def knows_system(self, codeable: Element) -> bool:
         """Whether a concept that matched nothing is thereby known to be something else."""
-        return any(
-            coding.get("system") in self._tables and coding.get("code")
-            for coding in codings_of(codeable)
-        )
+        for coding in codings_of(codeable):
+            table, code = self._tables.get(coding.get("system", "")), str(coding.get("code") or "")
+            if table is not None and (code.isdigit() if table is self._tables["snomed"] else code):
+                return True
+        return False
 
     def _search(self, table: dict[str, Concept], code: object) -> Concept:
         if table is not self._icd:

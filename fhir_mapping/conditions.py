@@ -53,7 +53,7 @@ class Problems(Struct):
 
 
 def read_problems(record: Record) -> Problems:
-    codes, problems = record.terminology.codes, Problems()
+    codes, problems = record.terminology.codes, Problems(unreadable=len(record.unreadable))
     for condition in record.by_type["Condition"]:
         names: frozenset[str] = frozenset()
         record.other_version |= "patient" in condition or isinstance(

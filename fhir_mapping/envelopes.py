@@ -15,7 +15,7 @@ from fhir_mapping.elements import (
     server_message,
     subject_of,
 )
-from fhir_mapping.searches import RESOURCE_TYPES, TYPE_OF
+from fhir_mapping.searches import RESOURCE_TYPES, TYPE_OF, is_garbled
 from modeling.errors import InputError
 
 # Warnings by which a server says that it held matches back; the numbers are Epic's. Its 4101,
@@ -114,11 +114,9 @@ def _read_bundle(bundle: Resource, depth: int) -> Result:
         try:
             resource = entry["resource"]
             kind = resource["resourceType"]
-            if kind.isalpha() and kind not in _SPECIAL:
+            if kind not in _SPECIAL:
                 resources.append(resource)
                 continue
-            if kind not in _SPECIAL:
-                raise ValueError("not a type of resource")
         except MALFORMED:
             if isinstance(entry, dict) and "resource" not in entry and entry.keys() & _NO_BODY:
                 withheld |= "response" in entry  # a batch's failed search; else a deletion
@@ -186,7 +184,7 @@ def _by_patient(result: Result) -> list[Chart]:
                 each for each in listed(resource.get("identifier")) if type(each) is dict
             ]
             owner |= dict.fromkeys([url, *map(identifier_reference, identifiers)], name)
-        elif kind is None or kind == "OperationOutcome" or kind in RESOURCE_TYPES:
+        elif kind in RESOURCE_TYPES or kind == "OperationOutcome" or is_garbled(kind):
             others.append(resource)
     aliases = defaultdict(set)
     for reference, name_of in owner.items():
@@ -203,7 +201,7 @@ def _by_patient(result: Result) -> list[Chart]:
                 owner[reference] = referenced_id(reference or "", "Patient")
             if patient := owner[reference]:  # even with no Patient, so that nobody vanishes
                 own[patient].append(resource)
-            elif "resourceType" not in resource:
+            elif is_garbled(resource.get("resourceType")):
                 unowned.append(resource)
         for resources in own.values():  # unreadable, so it could be anyone's
             resources += unowned[:1]

@@ -8,12 +8,20 @@ from msgspec import Struct
 from fhir_mapping.chart import Resource
 from fhir_mapping.conditions import Problems, read_problem
 from fhir_mapping.elements import MALFORMED, Element, Unusable, listed, source_of, wording
-from fhir_mapping.observations import Entry, Filing, answer_of, has_value, require_valid, time_of
+from fhir_mapping.observations import (
+    WITHDRAWN,
+    Entry,
+    Filing,
+    answer_of,
+    has_value,
+    require_valid,
+    time_of,
+)
 from fhir_mapping.record import REFUSALS, Record
 from fhir_mapping.times import Span
 
 _MENTION = re.compile(r"covid|sars.?cov|2019.?ncov", re.IGNORECASE)
-_NO_RESULT = {"registered", "cancelled", "entered-in-error"}
+_NO_RESULT = {"registered", *WITHDRAWN}
 
 
 class Evidence(Struct, frozen=True):
@@ -96,7 +104,7 @@ def _uncoded_diagnoses(record: Record, conditions: list[Resource]) -> list[Evide
     for condition in conditions:
         try:
             text = wording(condition.get("code") or {})
-            if not text and condition.get("code"):
+            if not text:
                 record.unreadable.append(condition)
             if _MENTION.search(text):
                 problem = read_problem(record, condition, frozenset())

@@ -12,13 +12,14 @@ from msgspec import Struct
 from fhir_mapping.chart import Resource
 from fhir_mapping.codes import NOTHING, Concept
 from fhir_mapping.elements import MALFORMED, Element, Unusable, listed
-from fhir_mapping.quantities import Reading, charted_quantity, read_number
+from fhir_mapping.quantities import Reading, read_number, unit_fits
 from fhir_mapping.record import Record
 from fhir_mapping.terminology import DEVICE
 from fhir_mapping.times import Span
 
 # A resource, the part of it that holds the value (itself or a component), and that part's code.
 Entry = tuple[Resource, Element, Concept]
+WITHDRAWN = {"cancelled", "entered-in-error"}
 _FINAL = {"final", "amended", "corrected", "completed"}
 
 
@@ -31,8 +32,11 @@ def file_observations(record: Record) -> Filing:
     meaning = record.terminology.codes.meaning
     series: dict[str, list[Entry]] = defaultdict(list)
     unmapped = []
-    for resource in record.by_type["Observation"]:
+    observations = list(record.by_type["Observation"])
+    for resource in observations:
         try:
+            if "contained" in resource:
+                observations += _contained_members(resource)
             concept = meaning(resource["code"])
             filed = concept.series
             if "component" in resource:
@@ -67,6 +71,18 @@ def file_observations(record: Record) -> Filing:
     return Filing(series, unmapped)
 
 
+def _contained_members(panel: Resource) -> list[Resource]:
+    """A panel's members share its subject and time, and fall with it if it is withdrawn."""
+    shared = {key: panel[key] for key in ("subject", "effectiveDateTime", "issued") if key in panel}
+    members = {member.get("reference") for member in panel.get("hasMember") or ()}
+    withdrawn = {"status": panel["status"]} if panel.get("status") in WITHDRAWN else {}
+    return [
+        shared | each | withdrawn | {"id": f"{panel.get('id')}#{each['id']}"}
+        for each in panel["contained"]
+        if each.get("resourceType") == "Observation" and f"#{each.get('id')}" in members
+    ]
+
+
 def refile_by_value(record: Record, filing: Filing) -> None:
     """Two kinds of entry say what they measure only in their value."""
     terminology, series = record.terminology, filing.series
@@ -82,15 +98,13 @@ def refile_by_value(record: Record, filing: Filing) -> None:
             filing.unmapped.append(resource)
     # Analysers send a share of the white cells under the count's code, and the reverse.
     for count, percent in terminology.differential.items():
-        for entry in [*series.pop(count, ()), *series.pop(percent, ())]:
-            try:
-                unit = charted_quantity(entry[1], entry[2])[2]
-            except (Unusable, *MALFORMED):
-                unit = ""
-            if unit in ("%", "percent") or "/" in unit:
-                series[count if "/" in unit else percent].append(entry)
-            else:
-                series[count if count in entry[2].names else percent].append(entry)
+        if count in series or percent in series:
+            for entry in [*series.pop(count, ()), *series.pop(percent, ())]:
+                coded = [name for name in (count, percent) if name in entry[2].names]
+                fitting = (
+                    n for n in (*coded, count, percent) if unit_fits(terminology, n, *entry[1:])
+                )
+                series[next(fitting, coded[0])].append(entry)
 
 
 def has_value(element: Element) -> bool:

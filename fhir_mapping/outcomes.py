@@ -38,7 +38,7 @@ def episodes(chart: Chart, as_of: datetime, terminology: Terminology) -> list[Ep
     if not known:
         return []
     stays = hospital_stays(case.record, case.visits, now)
-    death = _death(case, stays, now)
+    death = case.death_by(now)
     found = []
     for infection, following in zip(known, [*known[1:], None], strict=True):
         own = [
@@ -74,14 +74,6 @@ def _is_for(case: Case, infection: Infection, stay: Stay) -> bool:
         and infection.diagnosed.start <= stay.last.end
         and (infection.ended == ENDED_UNDATED or infection.ended > stay.start.start)
     )
-
-
-def _death(case: Case, stays: list[Stay], now: float) -> Span | None:
-    death = patient.death(case.record)
-    for stay in stays:
-        if stay.last.died and stay.last.closed and death in (None, patient.UNDATED):
-            death = Span(stay.last.end, stay.last.end)
-    return death if death and death.start <= now else None
 
 
 def _stay_outcome(

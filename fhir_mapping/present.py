@@ -25,8 +25,7 @@ def present(
 ) -> Presentation:
     """Never raises on what a chart holds. Leave out the `course` where nothing will draw it."""
     case, now = Case(chart, terminology), as_of.timestamp()
-    died = patient.death(case.record)
-    if died and died.start <= now:
+    if case.death_by(now):
         return _declined(case.record, as_of, Declined("not-eligible", "The patient has died."))
     return presentation_of(case, case.episode_at(now), as_of, course=course)
 
@@ -57,7 +56,9 @@ def presentation_of(
     }
     fixed = {name: value for name, value in background.items() if value} | diseases.at_index
     at_index = _merged(fixed, _values(record, first), terminology)
-    latest = _merged(fixed | diseases.learnt_later, _values(record, last), terminology)
+    latest = at_index
+    if last != first or diseases.learnt_later:
+        latest = _merged(fixed | diseases.learnt_later, _values(record, last), terminology)
     changed = latest != at_index
 
     assumptions += filter(

@@ -1,12 +1,15 @@
 """The number in an Observation or component, in the catalogue's unit."""
 
 import re
+from contextlib import suppress
+from functools import lru_cache
+from math import inf, isclose
 
 from msgspec import Struct
 
 from fhir_mapping.chart import Resource
 from fhir_mapping.codes import Concept
-from fhir_mapping.elements import Element, Unusable, listed
+from fhir_mapping.elements import MALFORMED, Element, Unusable, listed
 from fhir_mapping.terminology import Terminology
 from modeling.units import UnknownUnit, checked
 
@@ -18,6 +21,7 @@ _NUMBER = re.compile(
     r"(?:\s*|\s+(\S.*)|([^\d\s.,:+-].*))"
 )
 _COMPARATORS = {None: None, "<": "<", "<=": "<=", "≤": "<=", ">": ">", ">=": ">=", "≥": ">="}
+_LONGEST = 60  # no unit is longer
 _MIRRORED = str.maketrans("<>", "><")
 
 
@@ -35,6 +39,15 @@ class Reading(Struct):
 
     def add_note(self, note: str | None) -> None:
         self.note = f"{self.note}; {note}" if self.note and note else self.note or note
+
+
+class Scale(Struct, frozen=True):
+    """How to read one way of writing a feature's unit."""
+
+    factor: float
+    zero: float
+    unit: str  # as charted, with its basis
+    notes: tuple[str, ...]
 
 
 def charted_quantity(element: Element, concept: Concept) -> tuple[float, str | None, str]:
@@ -73,22 +86,26 @@ def read_number(
         if scored.score and f"score:{name}" in scored.names:
             return Reading(float(scored.score), resource)
     value, comparator, unit = charted_quantity(element, concept)
-    shown = element.get("valueQuantity", {}).get("unit") or unit
-    if feature.bases and shown != unit:  # the UCUM code often drops the FEU that the text has
-        unit = " ".join([unit, *(name for name in feature.bases if name.lower() in shown.lower())])
-    factor, zero, basis = terminology.conversion(name, unit, concept.basis)
-    reading = Reading(checked(feature, (value - zero) * factor), resource)
-    reading.comparator, reading.note = comparator, concept.note
-    if factor != 1 or zero or (feature.fraction_up_to and value <= feature.fraction_up_to):
-        named = "" if not basis or basis.lower() in unit.lower() else basis
-        reading.charted = f"{comparator or ''}{value:g} {unit} {named}".strip()
-        if factor < 0 and comparator:
+    text = element["valueQuantity"].get("unit") if "valueQuantity" in element else None
+    scale = _scale(terminology, name, unit[:_LONGEST], (text or unit)[:_LONGEST], concept.basis)
+    number = checked(feature, (value - scale.zero) * scale.factor)
+    reading = Reading(number, resource, comparator=comparator, note=concept.note)
+    if scale.factor != 1 or scale.zero or value <= (feature.fraction_up_to or -inf):
+        reading.charted = f"{comparator or ''}{value:g} {scale.unit}".strip()
+        if scale.factor < 0 and comparator:
             reading.comparator = comparator.translate(_MIRRORED)
-        if basis and basis == codes.approximate:
-            reading.add_note(f"approximate, converted from {basis}")
-    if shown != unit and _disagrees(terminology, name, shown, basis, factor):
-        reading.add_note(f"the unit's code, {unit}, was used; its text disagrees")
+    for note in scale.notes:
+        reading.add_note(note)
     return reading
+
+
+def unit_fits(terminology: Terminology, name: str, element: Element, concept: Concept) -> bool:
+    try:
+        unit = charted_quantity(element, concept)[2][:_LONGEST]
+        _scale(terminology, name, unit, unit, None)
+    except (Unusable, UnknownUnit, *MALFORMED):
+        return False
+    return True
 
 
 def unit_of(quantity: Element) -> str:
@@ -122,10 +139,18 @@ def _reference_range_unit(element: Element) -> str:
     return units.pop() if len(units) == 1 else ""
 
 
-def _disagrees(
-    terminology: Terminology, name: str, text: str, basis: str | None, factor: float
-) -> bool:
-    try:
-        return abs(terminology.conversion(name, text, basis).factor / factor - 1) > 1e-9
-    except UnknownUnit:
-        return False  # text is for people, in any language
+@lru_cache(maxsize=4096)  # a hospital has few ways of writing each test's unit
+def _scale(terminology: Terminology, name: str, unit: str, text: str, basis: str | None) -> Scale:
+    feature = terminology.catalogue[name]
+    if text != unit:  # the UCUM code often drops the FEU that the text has
+        named = [each for each in feature.bases if each.lower() in text.lower()]
+        unit = " ".join([unit, *(each for each in named if each.lower() not in unit.lower())])
+    factor, zero, basis = terminology.conversion(name, unit, basis)
+    notes = []
+    if basis and basis == terminology.features[name].approximate:
+        notes.append(f"approximate, converted from {basis}")
+    with suppress(UnknownUnit):  # the text is for people, in any language
+        if not isclose(terminology.conversion(name, text, basis).factor, factor):
+            notes.append(f"the unit's code, {unit}, was used; its text disagrees")
+    shown = f"{unit} {basis}" if basis and basis.lower() not in unit.lower() else unit
+    return Scale(factor, zero, shown, tuple(notes))

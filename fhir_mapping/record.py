@@ -18,6 +18,7 @@ from fhir_mapping.elements import (
     source_of,
     subject_of,
 )
+from fhir_mapping.searches import is_garbled
 from fhir_mapping.terminology import Terminology
 from fhir_mapping.times import Calendar
 from modeling.presentation import Ignored
@@ -51,19 +52,22 @@ class Record:
         for resource in chart.resources:
             try:
                 by_type[resource["resourceType"]].append(resource)
-            except MALFORMED as error:
-                self.unreadable.append(resource if isinstance(resource, dict) else {})
-                self.refuse(self.unreadable[-1], error)
+            except MALFORMED:
+                by_type[""].append(resource if isinstance(resource, dict) else {})
         for outcome in by_type["OperationOutcome"]:
             if message := server_message(outcome):
                 self.set_aside(outcome, "server-warning", f"The server said: {message}")
         self.patient = self._patient()
         identifiers = listed(self.patient.get("identifier")) if self.patient else ()
+        self._subject = {"reference": f"Patient/{chart.patient}"}  # as nearly all resources say it
         self._references = {
             f"Patient/{chart.patient}",
             *chart.aliases,
             *(identifier_reference(each) for each in identifiers if isinstance(each, dict)),
         }
+        for kind in filter(is_garbled, by_type):
+            for resource in by_type[kind]:
+                self.cannot_read(resource, ValueError("no resource type"))
 
     def is_ours(self, resource: Resource) -> bool:
         """A resource that names no subject came with this patient's, and counts as theirs."""
@@ -76,7 +80,7 @@ class Record:
         return True
 
     def require_ours(self, resource: Resource) -> None:
-        if not self.is_ours(resource):
+        if resource.get("subject") != self._subject and not self.is_ours(resource):
             raise Unusable("other-subject", "It is about someone else.")
 
     def certainty(self, element: Element) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -43,6 +44,16 @@ class Search(Struct, frozen=True):
         if since and self.resource_type == "Observation":
             query += f"&date=ge{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
         return query
+
+
+@lru_cache(maxsize=512)
+def is_garbled(resource_type: object) -> bool:
+    """Not a resource type at all, or a misspelling of one that we read."""
+    if not isinstance(resource_type, str) or not resource_type.isalnum():
+        return True
+    return any(
+        resource_type != kind and resource_type.lower() == kind.lower() for kind in RESOURCE_TYPES
+    )
 
 
 def searches(terminology: Terminology) -> dict[str, Search]:

@@ -23,7 +23,6 @@ _QUESTIONS = {"covid-test", "organism-test", "symptom-report", "symptom-onset", 
 _NEVER_CODED = {"age", "male", "vaccine_doses"}  # these come from Patient and Immunization
 _ANSWERS = {"present", "absent", "undetermined"}
 _CLASSES = {"inpatient", "emergency", "outpatient"}
-_REMEMBERED_UNITS = 4096
 
 
 class Terminology:
@@ -48,7 +47,6 @@ class Terminology:
         self.codes = CodeTable(self.vocabulary.systems)
         self.site_codes: list[tuple[str, str, Concept]] = []
         self.site_units: dict[tuple[str, str], str] = {}
-        self._conversions: dict[tuple[str, str, str | None], Conversion] = {}
 
     def concept(self, name: str, **details: str | None) -> Concept:
         series = (DEVICE,) if name in self.oxygen.devices else ()
@@ -63,13 +61,8 @@ class Terminology:
         )
 
     def conversion(self, name: str, unit: str, basis: str | None) -> Conversion:
-        key = (name, unit, basis)
-        found = self._conversions.get(key)
-        if found is None:
-            found = conversion(self.catalogue[name], self.site_units.get((name, unit), unit), basis)
-            if len(self._conversions) < _REMEMBERED_UNITS and len(unit) < 100:
-                self._conversions[key] = found
-        return found
+        """As `modeling.units.conversion`, with the site's own spellings."""
+        return conversion(self.catalogue[name], self.site_units.get((name, unit), unit), basis)
 
     def _look_back(self, name: str) -> float:
         """How old, in seconds, a value from before the index time may be."""
@@ -183,6 +176,6 @@ def _check_unit(
     if feature is None or feature.kind == "flag":
         raise InputError(f"Correct {entry}: {name} has no unit.")
     try:
-        conversion(feature, terminology.site_units.get((name, unit), unit), basis)
+        terminology.conversion(name, unit, basis)
     except UnknownUnit as error:
         raise InputError(f"Correct {entry}: {error}") from error

@@ -15,6 +15,7 @@ from fhir_mapping.record import REFUSALS, Record
 from fhir_mapping.terminology import DEVICE
 from fhir_mapping.times import DAY, HOUR
 
+_LOOKS_BACK_LIKE = {DEVICE: "fio2", "symptom-onset": "fever"}
 _PRESSURES = {"systolic_bp": "diastolic_bp", "diastolic_bp": "systolic_bp"}
 
 
@@ -149,14 +150,17 @@ class Timeline(dict[str, Series]):
         self.record = record
         self.window = window
         self.as_of = as_of
+        longest = record.terminology.rules.look_back_hours["lab"] * HOUR
+        self._in_this_stay = max(window.stay_opens, window.opens - longest)
         self.resolved: list[tuple[str, Problem]] = []  # symptoms that have ended since
         for name, entries in filing.series.items():
             self._add_entries(self._series(name), entries, undated_at)
         for problem in problems:
             self._add_problem(problem)
         for name, series in list(self.items()):
-            series.sort()
-            if not series.times:
+            if len(series.times) > 1:
+                series.sort()
+            elif not series.times:
                 del self[name]
         for name, other in _PRESSURES.items():
             if name in self and other in self:
@@ -165,11 +169,8 @@ class Timeline(dict[str, Series]):
 
     def _series(self, name: str) -> Series:
         if name not in self:
-            terminology, window = self.record.terminology, self.window
-            like = {DEVICE: "fio2", "symptom-onset": "fever"}.get(name, name)
-            longest = terminology.rules.look_back_hours["lab"] * HOUR
-            in_this_stay = max(window.stay_opens, window.opens - longest)
-            since = min(window.opens - terminology.look_back[like], in_this_stay)
+            look_back = self.record.terminology.look_back[_LOOKS_BACK_LIKE.get(name, name)]
+            since = min(self.window.opens - look_back, self._in_this_stay)
             self[name] = Series(self.record, name, since)
         return self[name]
 

@@ -43,7 +43,7 @@ class Feature(Strict):
     def rounded(self, value: float) -> float:
         """Training and serving round alike, so that a change of unit cannot cross a split."""
         # The first rounding sheds a conversion's last-bit error, which would decide a tie.
-        return round(round(value, self.precision + 6), self.precision)
+        return round(round(value, self.precision + 6), self.precision) + 0.0  # never -0.0
 
 
 Catalogue = dict[str, Feature]

@@ -15,6 +15,7 @@ from tests.support.fhir import (
     HL7,
     NOT_DETECTED,
     PULSE,
+    SNOMED,
     bundle,
     coded,
     codings,
@@ -105,6 +106,7 @@ def test_not_eligible(evidence):
         [condition({"text": "COVID-19 pneumonia"}, 0)],
         [swab(coded("P", "urn:local"))],
         [swab(status="unknown")],
+        [condition(coded("8.40539E+08", SNOMED) | {"text": "COVID-19"}, 0)],
         [swab(code=coded("COV", "urn:local") | {"text": "SARS-CoV-2 PCR"})],
         [covid(None), swab(at=-400 * DAYS)],
     ],
@@ -122,6 +124,9 @@ def test_what_may_be_covid_is_never_ruled_out(evidence):
         condition(coded("9912", "urn:local")),
         swab() | {"code": None},
         "text",
+        covid() | {"resourceType": "condition"},
+        covid() | {"resourceType": "Condition "},
+        condition(None),
     ],
 )
 def test_an_unreadable_resource_leaves_eligibility_unknown(broken):
@@ -286,6 +291,18 @@ def left(disposition):
 )
 def test_outcome_of_a_stay(death, stays, outcome):
     assert outcomes(patient(**death), covid(clinical="resolved"), *stays) == [("hospital", outcome)]
+
+
+def test_a_discharge_as_deceased_is_a_death():
+    chart = patient(), covid(), encounter(0, 99, hospitalization=left("exp"))
+    assert mapped(*chart).eligibility == "eligible"
+    assert mapped(*chart, at=100).reason == "The patient has died."
+
+
+def test_a_patient_known_only_by_reference_does_not_vanish():
+    charts = charts_in(bundle([patient(id="a"), patient(id="b"), covid()]))
+    last = present(charts[-1], moment(6), shipped_terminology())
+    assert (last.patient, last.eligibility) == ("p", "insufficient-data")
 
 
 def test_outcomes_outside_hospital():

@@ -253,10 +253,15 @@ def survives(document):
         race(chart)
 
 
-@pytest.mark.parametrize("envelope", ["bundle", "request", "two patients"])
+@pytest.mark.parametrize("envelope", ["bundle", "request", "two patients", "no diagnosis"])
 def test_no_damage_to_a_chart_raises(envelope):
     """Every element in turn is replaced by junk, on top of one random fault elsewhere."""
     draw, chart = random.Random(envelope), copy.deepcopy(rich_chart())
+    if envelope == "no diagnosis":  # the undated and doubtful paths
+        del chart[1]
+        next(each for each in chart if each.get("code") == coded("94500-6")).pop(
+            "effectiveDateTime"
+        )
     if envelope == "request":
         context = {"patientId": "p", "encounterId": "e"}
         document = {"hook": "patient-view", "context": context, "prefetch": as_prefetch(chart)}

@@ -88,6 +88,13 @@ def test_unclear_text_is_set_aside(text):
     assert set_aside(observation(CRP, valueString=text)) <= {"not-a-number", "unknown-unit"}
 
 
+def test_members_contained_in_a_panel():
+    member = observation(CRP, 80, "mg/L", at=None, subject=None, id="m")
+    panel = observation("24323-8", contained=[member], hasMember=[{"reference": "#m"}])
+    assert added(panel) == {"crp": 80}
+    assert added(panel | {"status": "entered-in-error"}) == {}
+
+
 def test_a_count_is_derived_only_from_one_sample_and_only_if_not_measured():
     share, white = observation("736-9", 10, "%"), observation("6690-2", 8, "10*9/L")
     assert values(share, white)["lymphocytes"] == 0.8
@@ -192,6 +199,12 @@ def test_summary_questions():
 def test_illness_lasts_from_the_first_symptom_but_not_from_the_moment_of_charting():
     assert values(condition(COUGH, -5 * DAYS), condition("R50.9", -DAYS))["illness_days"] == 5
     assert "illness_days" not in values(condition(COUGH, 0))
+
+
+def test_the_coma_scale_tells_consciousness_but_does_not_undo_confusion():
+    assert [values(observation("9269-2", points))["confusion"] for points in (15, 14)] == [0, 1]
+    presentation = inpatient(condition("40917007", 0), observation("9269-2", 15, at=2))
+    assert (presentation.at_index["confusion"].value, presentation.latest) == (1, None)
 
 
 def test_consciousness_changes_over_the_stay():

@@ -67,9 +67,7 @@ def patient(**elements):
 
 
 def encounter(start=0, end=None, kind="IMP", **elements):
-    period = {
-        key: when(time) for key, time in (("start", start), ("end", end)) if time is not None
-    }
+    period = {key: when(time) for key, time in (("start", start), ("end", end)) if time is not None}
     usual = {
         "status": "in-progress" if end is None else "finished",
         "class": {"system": f"{HL7}/v3-ActCode", "code": kind},
