@@ -27,6 +27,9 @@ SEARCHES = Counter(
 )
 FEEDBACK = Counter("covid_risk_feedback", "Feedback on cards.", ["outcome"])
 FAULTS = Counter("covid_risk_faults", "Faults that need an operator.", ["kind"])
+# An alert on a counter's increase misses the first fault unless the counter starts at 0.
+for _kind in ("assessment", "route", "record-lost", "ledger", "key-set"):
+    FAULTS.labels(_kind)
 
 
 class _Gauges(Collector):

@@ -166,6 +166,27 @@ def test_silent_mode_records_and_the_record_survives_kill_9(tmp_path):
     assert [(each["outcome"], bool(each["card"])) for each in records] == [("silent", True)] * 3
 
 
+def test_a_damaged_store_costs_no_card_and_no_record(tmp_path):
+    (tmp_path / "state").mkdir()
+    (tmp_path / "state/audit.sqlite").write_bytes(b"damaged" * 1000)
+    with serve(tmp_path) as service:
+        (card,) = service.cards(hook_request(inpatient()))
+        assert service.readiness()["status"] == "degraded"
+        (tmp_path / "state/audit.sqlite").unlink()
+        eventually(lambda: service.readiness()["audit_backlog"] == 0)
+        assert [each["id"] for each in exported(service)] == [card["uuid"]]
+
+
+def test_a_spool_in_format_1_is_still_read(store, tmp_path):
+    spool = Spool(tmp_path)
+    shared = {"time": "2024-05-01T10:00:00Z", "client": "ehr"}
+    made = {"type": "call-1", "id": "1", "hook": "patient-view", "patient": "a", "outcome": "shown"}
+    given = {"type": "feedback-1", "id": "2", "card": "1", "outcome": "overridden"}
+    spool.append([made | shared, given | shared])
+    spool.drain(store)
+    assert [each.card for each in store.feedback(patient="a")] == ["1"]
+
+
 def test_the_service_expires_old_records(tmp_path):
     store = open_store(AuditSettings(), tmp_path / "state")
     store.migrate()
