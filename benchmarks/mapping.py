@@ -2,6 +2,7 @@
 
 import random
 import time
+import timeit
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from statistics import median
@@ -41,12 +42,8 @@ def stay(terminology: Terminology, size: int) -> tuple[list[Resource], datetime]
 
 
 def milliseconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return median(times) * 1000
+    """With the cycle collector off, which would otherwise slow the parser most and flatter us."""
+    return median(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeats)) * 1000
 
 
 def compare(title: str, terminology: Terminology, body: bytes, as_of: datetime) -> float:

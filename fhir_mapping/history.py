@@ -53,7 +53,9 @@ def chronic_diseases(record: Record, problems: Problems, window: Window, as_of: 
     else:
         absent = dict.fromkeys(diagnoses, _NOT_LISTED)
         if unread:
-            assumption = f"Conditions without a known code were not counted: {unread}."
+            assumption = (
+                f"Entries that are unreadable or have no known code were left out: {unread}."
+            )
     for name in doubtful:
         absent.pop(name, None)
     return Diseases(absent | denied | known, later, assumption)

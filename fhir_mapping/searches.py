@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
@@ -49,11 +50,13 @@ class Search(Struct, frozen=True):
 @lru_cache(maxsize=512)
 def is_garbled(resource_type: object) -> bool:
     """Not a resource type at all, or a misspelling of one that we read."""
-    if not isinstance(resource_type, str) or not resource_type.isalnum():
+    if not isinstance(resource_type, str) or not (
+        resource_type.isascii() and resource_type.isalnum()
+    ):
         return True
-    return any(
-        resource_type != kind and resource_type.lower() == kind.lower() for kind in RESOURCE_TYPES
-    )
+    spellings = [kind.lower() for kind in RESOURCE_TYPES]
+    close = get_close_matches(resource_type.lower()[:40], spellings, cutoff=0.85)
+    return resource_type not in RESOURCE_TYPES and bool(close)
 
 
 def searches(terminology: Terminology) -> dict[str, Search]:

@@ -5,12 +5,13 @@ from collections import Counter
 
 import simple_icd_10
 import simple_icd_10_cm
+from fhir.resources.R4B import fhirtypes
 from fhir.resources.R4B.questionnaire import Questionnaire
 from stdnum import luhn, verhoeff
 
 from covid_risk.shipped import CONFIG
 from fhir_mapping.reference import feature_reference
-from fhir_mapping.searches import searches
+from fhir_mapping.searches import is_garbled, searches
 from tests.support.fhir import catalogue, shipped_terminology
 
 TERMINOLOGY = shipped_terminology()
@@ -90,6 +91,12 @@ def test_templates_suit_every_client():
         if search.resource_type == "Observation":  # Epic refuses one without either
             assert "category=" in search.template or "code=" in search.template, key
     assert searches(TERMINOLOGY)["patient"].query("a/b?c") == "Patient/a%2Fb%3Fc"
+
+
+def test_no_real_resource_type_passes_for_a_misspelling():
+    names = {name.removesuffix("Type") for name in dir(fhirtypes) if name.endswith("Type")}
+    assert {"Composition", "Consent", "ObservationDefinition"} <= names
+    assert list(filter(is_garbled, names - {"QuestionnaireResponseItem"})) == []  # an element
 
 
 def test_the_feature_reference_is_current():

@@ -126,6 +126,7 @@ def test_what_may_be_covid_is_never_ruled_out(evidence):
         "text",
         covid() | {"resourceType": "condition"},
         covid() | {"resourceType": "Condition "},
+        covid() | {"resourceType": "Conditon"},
         condition(None),
     ],
 )
