@@ -5,7 +5,7 @@ import time
 
 import msgspec
 from flask import Flask, Response, g, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from cds_hooks.logs import log, log_failure
 from cds_hooks.metrics import FAULTS, REQUESTS, SECONDS, UNTRUSTED
@@ -28,11 +28,11 @@ def json_response(body: object, status: int = 200, kind: str = "application/json
 
 
 def _read_body(limit: int) -> None:
-    request.max_content_length = limit + 1  # Werkzeug cuts a chunked body there without a word
+    declared = request.content_length
+    if declared is None:  # chunked: Werkzeug stops reading at this length, without a word
+        request.max_content_length = limit + 1
     try:
-        too_long = len(request.get_data()) > limit
-    except RequestEntityTooLarge:
-        too_long = True
+        too_long = (declared or 0) > limit or len(request.get_data()) > limit
     except OSError:
         raise Refusal(400, "structure", "The body was cut short. Send it again.") from None
     if too_long:
