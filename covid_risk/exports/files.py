@@ -17,6 +17,7 @@ BLOCK = 4_000_000
 _FHIR_FILE = re.compile(r".*\.(json|ndjson|jsonl)(\.gz)?", re.IGNORECASE)
 _NDJSON_FILE = re.compile(r".*\.(ndjson|jsonl)(\.gz)?", re.IGNORECASE)
 _TWO_OBJECTS = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
+_ONE_DOCUMENT = re.compile(r"\s*(\[\s*\{|\{\s*\n)")  # a list, or indented JSON
 _CLIENT_FILES = {"log.ndjson", "manifest.json"}  # which Bulk FHIR clients leave beside an export
 
 
@@ -46,12 +47,12 @@ def unzipped_size(files: Sequence[Path]) -> int:
 
 def is_ndjson(path: Path) -> bool:
     """Some servers name an export's files .json, so the first lines count as well as the name."""
-    if _NDJSON_FILE.fullmatch(path.name):
-        return True
+    named = bool(_NDJSON_FILE.fullmatch(path.name))
     if not path.is_file():  # a pipe can be read only once
-        return False
+        return named
     with _text(path) as text:
-        return bool(_TWO_OBJECTS.match(text.read(100_000)))
+        top = text.read(100_000)
+    return not _ONE_DOCUMENT.match(top) if named else bool(_TWO_OBJECTS.match(top))
 
 
 def read_document(path: Path) -> str:

@@ -15,7 +15,8 @@ MEMORY_LIMIT = "500MB"
 Line = tuple[str | None, int, int, str]  # patient, file, line number, text
 
 # A line that is not JSON is filed under the patient that its text still names, so that the
-# patient's chart is known to be damaged. `patient` is the reference in Immunization and DSTU2.
+# patient's chart is known to be damaged. So is one whose type is misspelt, where other types are
+# dropped. `patient` is the reference in Immunization and DSTU2.
 _ADD = r"""
 INSERT INTO lines
 WITH split AS (
@@ -44,8 +45,12 @@ SELECT
     END, ''),
     $file, number, text, type
 FROM keyed
-WHERE (type IS NULL OR list_contains($kept, type) OR part[5] IS NOT NULL)
-    AND NOT regexp_matches(coalesce(reference, ''), '^(?:.*/)?(?:Group|Device|Location)/')
+WHERE CASE
+    WHEN type IS NULL OR part[5] IS NOT NULL THEN true
+    WHEN NOT list_contains($kept, type) THEN NOT regexp_full_match(type, '[A-Z][a-z][A-Za-z]+')
+    WHEN reference IS NULL OR starts_with(reference, 'Patient/') THEN true
+    ELSE NOT regexp_matches(reference, '(?:^|/)(?:Group|Device|Location)/')
+END
 """
 
 PIECE = "piece of a chart"  # the type of a line that holds part of a Bundle or hook request

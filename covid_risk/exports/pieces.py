@@ -11,6 +11,7 @@ from covid_risk.exports.grouping import PIECE, Line
 from fhir_mapping.chart import Chart, Completeness, Resource
 from fhir_mapping.elements import MALFORMED
 from fhir_mapping.envelopes import charts_in
+from fhir_mapping.searches import RESOURCE_TYPES
 from modeling.errors import InputError
 from modeling.presentation import Ignored
 
@@ -52,6 +53,8 @@ def assemble(
     for _, file, number, text in sorted(lines):  # so that no result depends on the sort's whim
         try:
             parsed = _parsed(text)
+            if file != FROM_DOCUMENT and str(parsed.get("resourceType")) not in RESOURCE_TYPES:
+                raise InputError("Its resourceType is missing or misspelt. Export it again.")
         except InputError as error:
             unreadable.append(Ignored(f"{names[file]}, line {number}", UNREADABLE, str(error)))
             continue

@@ -47,7 +47,10 @@ class Cells:
         """Unlike a label, one may equal the site's code for a missing value."""
         names = column.cells.map(lambda cell: "" if pd.isna(cell) else str(cell).strip())
         if (names == "").any():
-            raise column.fault((names == "").idxmax(), "is empty. Name the patient in every row.")
+            raise column.fault(
+                (names == "").idxmax(),
+                "is empty. Every row needs its identifier; units belong in the header.",
+            )
         return names.str.removesuffix(".0")
 
     def words(self, column: Column, meanings: Mapping[str, Any], remedy: str) -> pd.Series:

@@ -35,8 +35,8 @@ _UNIT_IN_NAME = re.compile(r"(.+?) ?(?:\((.*)\)|\[(.*)\])")
 
 
 def tidy(cell: Any) -> str:
-    """A cell or name as it is compared: whatever its case, spacing or width of letters."""
-    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-")
+    """A cell or name as it is compared: whatever its case, padding or width of letters."""
+    text = unicodedata.normalize("NFKC", str(cell)).replace("−", "-").replace("\0", "")
     return " ".join(text.split()).casefold()
 
 
@@ -122,4 +122,4 @@ def load_column_map(path: Path | None, catalogue: Catalogue) -> ColumnMap:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[ _-]+", "_", tidy(name))
+    return re.sub(r"[ _-]+", "_", tidy(name).rstrip(".:* "))

@@ -69,6 +69,8 @@ def _parquet(path: Path) -> list[Column]:
     except pyarrow.ArrowException as error:
         raise InputError(f"{path} is not a whole Parquet file. Export it again.") from error
     rows = range(1, table.num_rows + 1)
+    flat = [n for n, field in enumerate(table.schema) if not pyarrow.types.is_nested(field.type)]
+    table = table.select(flat)
     return [
         Column(str(path), number, name, pd.Series(table[number].to_pylist(), rows, dtype=object))
         for number, name in enumerate(table.column_names)

@@ -100,11 +100,12 @@ def _later(patients: pd.DataFrame, check_from: datetime | None) -> pd.Series:
         admitted = patients["admitted"]
         return admitted >= (check_from or admitted.quantile(EARLIER_SHARE, interpolation="higher"))
     # Tables stripped of their dates often keep the wave or the year.
-    waves = pd.to_numeric(patients.get("period", pd.Series([None])), errors="coerce")
+    labels = patients.get("period", pd.Series([""])).astype(str)
+    waves = labels.str.extract(r"^\D*(\d+)\D*$", expand=False).astype(float)
     if check_from or waves.isna().any():
         raise InputError(
             "Earlier and later patients cannot be told apart. Give every row an `admitted` date "
-            "or, without --check-from, a `period` number, of which the highest is checked on."
+            "or, without --check-from, a `period` such as 'Wave 3', of which the last is checked on."
         )
     return waves == waves.max()
 

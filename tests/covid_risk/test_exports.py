@@ -57,6 +57,7 @@ SHAPES = {
     },
     "windows": lambda found: {"all.jsonl": "\ufeff" + ndjson(found).replace("\n", "\r\n \r\n")},
     "named json": lambda found: {"all.json": ndjson(found)},
+    "a list named ndjson": lambda found: {"all.ndjson": json.dumps(found, indent=1)},
     "urn:uuid": referring("urn:uuid:"),
     "absolute": referring("https://ehr.example.org/fhir/Patient/"),
     "versioned": lambda found: {
@@ -126,6 +127,12 @@ def test_a_patient_with_a_bad_line_heads_the_ward_list(lost, status, resources, 
     assert (young["patient"], young["status"], young["incomplete"]) == ("a", status, "True")
     assert (old["status"], old["incomplete"]) == ("scored", "False")
     assert "diabetes" not in score(path)["a"]["features"]
+
+
+def test_a_misspelt_resource_type_is_a_bad_line(resources, tmp_path):
+    path = tmp_path / "all.ndjson"
+    path.write_text(ndjson(resources).replace('"Observation"', '"OBSERVATION"', 1))
+    assert [each["code"] for each in score(path)["a"]["ignored"]] == ["unreadable"]
 
 
 def test_lines_that_name_nobody_are_reported_and_the_run_goes_on(resources, tmp_path, monkeypatch):

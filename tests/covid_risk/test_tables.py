@@ -82,7 +82,7 @@ def dated(*spellings):
         changed("patient,admitted,age", " Patient ID ,ADMITTED,Age [years]", "died", "Died."),
         changed("CRP (mg/L)", "C-reactive protein（mg/dL）", "120.5", "12.05", "8.25", "0.825"),
         changed(",,", ",N/A,", "71", "７１", "120.5", "1.205e2", ",", ", "),
-        changed("\n", ",notes\n"),
+        changed("\n", ",notes\n", "diabetes", "Diabetes:", "female", "female\0\0"),
         dated("14/03/2021", "02/03/2021", "20/04/2021"),
         dated("3/14/21", "3/2/21", "4/20/21"),
         dated("14 Mar 2021", "02.03.2021", "2021/04/20"),

@@ -106,7 +106,11 @@ def test_calibration_recovers_a_known_slope_and_replaces_a_stale_file(stays, tmp
 
 
 def test_calibration_by_wave_warns_of_few_deaths(stays, tmp_path):
-    table = as_table(stays.head(400)).drop(columns="admitted").assign(period=[3, 4] * 200)
+    table = (
+        as_table(stays.head(400))
+        .drop(columns="admitted")
+        .assign(period=["Wave 9", "Wave 10"] * 200)
+    )
     said, fitted = calibrate(table, tmp_path)
     assert "Fitted on 200 earlier" in said
     assert "Too few deaths" in said
