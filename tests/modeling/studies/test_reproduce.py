@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,9 @@ def test_lab_tests_leaves_out_the_sparse_test_and_the_useless_one(tmp_path):
     assert "0.894" in page and "Your patients, the four tests" in page
 
 
-def test_ensemble_blends_votes_and_explains_every_member(tmp_path):
+def test_ensemble_blends_votes_and_explains_every_member(tmp_path, monkeypatch):
+    untuned = replace(estimators.RECIPES["MLP"], settings=[0.03])  # each Keras fit takes a second
+    monkeypatch.setitem(estimators.RECIPES, "MLP", untuned)
     patients, _ = simulated_patients(400)
     measured, tables, page = reproduce(tmp_path, "ensemble", patients, "--splits", 2)
     assert 0.75 < measured["Tuned for AUC"]["Blend"]["AUC"]["value"] < 0.93  # the truth is 0.87
