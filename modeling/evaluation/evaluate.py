@@ -138,7 +138,7 @@ def evaluate(
         comparisons=comparisons(predictions),
         roc={name: curve for name, score in scores.items() if (curve := roc_curve(died, score))},
         calibration=_risk_groups(died, risk),
-        net_benefit=_decision_curve(died, risk),
+        net_benefit=_decision_curve(died, risk, bands),
         bands=_workload(died, served, bands),
         subgroups=_subgroups(predictions, list(features)) if by_subgroup else [],
         missingness=_gaps(predictions.patients.reindex(columns=list(features)), died),
@@ -206,9 +206,9 @@ def _risk_groups(died: Array, risk: Array) -> list[RiskGroup]:
     ]
 
 
-def _decision_curve(died: Array, risk: Array) -> list[NetBenefit]:
-    """Over the thresholds worth weighing at this mortality: up to four times it."""
-    top = min(0.6, max(0.02, round(4 * float(died.mean()), 2)))
+def _decision_curve(died: Array, risk: Array, cutoffs: Sequence[float]) -> list[NetBenefit]:
+    """Over the thresholds worth weighing: up to four times the mortality, and the top band."""
+    top = max(min(0.6, round(4 * float(died.mean()), 2)), *cutoffs)
     thresholds = np.linspace(0, top, 21)[1:].tolist()
     everyone = np.ones(len(died), bool)
     return [
