@@ -45,9 +45,9 @@ def risk_assessment(assessment: Assessment, catalogue: Catalogue) -> Element:
         scored.sort(key=lambda each: each[0] is not assessment.worse)
         sources = {
             value.source
-            for estimate, values, _ in scored
+            for _, values, _ in scored
             for name, value in values.items()
-            if value.source and (not estimate.drivers or name in _inputs(estimate))
+            if value.source and name in model.inputs
         }
         method = {"system": f"{OURS}:model", "code": model.name, "version": model.version}
         resource |= {
@@ -60,10 +60,6 @@ def risk_assessment(assessment: Assessment, catalogue: Catalogue) -> Element:
     resource["note"] = [{"text": note} for note in notes if note] or None
     valid: Element = msgspec.json.decode(RiskAssessment.model_validate(resource).model_dump_json())
     return valid
-
-
-def _inputs(estimate: Estimate) -> list[str]:
-    return [driver.feature for driver in estimate.drivers]
 
 
 def _prediction(
@@ -86,13 +82,15 @@ def _prediction(
         end: {"value": _percent(risk), "system": "http://unitsofmeasure.org", "code": "%"}
         for end, risk in (("low", estimate.low), ("high", estimate.high))
     }
+    extensions: list[Element] = [
+        {"url": f"{OURS}:uncertainty", "valueRange": uncertainty},
+        {"url": f"{OURS}:percentile", "valueDecimal": round(estimate.percentile, 1)},
+    ]
+    if (base := estimate.base_log_odds) is not None:
+        extensions.append({"url": f"{OURS}:base-log-odds", "valueDecimal": round(base, 6)})
+        extensions += [_driver(each, values[each.feature], catalogue) for each in estimate.drivers]
     return {
-        "extension": [
-            {"url": f"{OURS}:uncertainty", "valueRange": uncertainty},
-            {"url": f"{OURS}:percentile", "valueDecimal": round(estimate.percentile, 1)},
-            {"url": f"{OURS}:base-log-odds", "valueDecimal": round(estimate.base_log_odds, 6)},
-            *(_driver(driver, values[driver.feature], catalogue) for driver in estimate.drivers),
-        ],
+        "extension": extensions,
         "outcome": {"text": wording.capital(model.outcome)},
         "probabilityDecimal": _percent(estimate.probability),
         "qualitativeRisk": {"coding": likelihood, "text": wording.band_name(estimate.band)},

@@ -18,7 +18,7 @@ from covid_risk.exports.workers import Recipe, engine_of
 from covid_risk.shipped import CONFIG
 from fhir_mapping.present import present
 from fhir_mapping.terminology import Terminology
-from modeling.assess import assess
+from modeling.assess import assess_many
 from modeling.presentation import Presentation
 from modeling.record import record
 
@@ -47,7 +47,7 @@ class Scorer:
 
     def presentations(self, presentations: Sequence[Presentation]) -> Scored:
         models = engine_of(self.recipe).models
-        assessments = [assess(each, models, explain=self.explain) for each in presentations]
+        assessments = assess_many(presentations, models, explain=self.explain)
         if self.format in ("table", "csv"):
             rules = _card_rules(CONFIG)
             return Scored(rows=[ward.ward_row(a, models.catalogue, rules) for a in assessments])

@@ -54,12 +54,13 @@ class Estimate(Struct, frozen=True, kw_only=True):
     band: Band
     percentile: float  # 0 to 100, in the reference population
     members: dict[str, float]  # each member's own probability
-    base_log_odds: float  # the typical patient with this chart's gaps
-    drivers: tuple[Driver, ...]  # every recorded input, largest first; empty if not explained
     anomaly: Anomaly
     missing: tuple[str, ...]  # the model's inputs not found; those that matter most come first
     thin: bool  # so much is missing that the card must say so
     outside: tuple[str, ...]  # inputs beyond the range seen in training
+    # Only the worse of a patient's estimates is explained.
+    drivers: tuple[Driver, ...] = ()  # every recorded input, largest first
+    base_log_odds: float | None = None  # the typical patient with this chart's gaps
     path: TreePath | None = None
     vote: bool | None = None  # the two-of-three vote, from a bundle trained with one
 
@@ -67,6 +68,7 @@ class Estimate(Struct, frozen=True, kw_only=True):
 class ModelFacts(Struct, frozen=True):
     name: Setting
     version: str
+    inputs: tuple[str, ...]
     outcome: str  # "death during this stay"
     population: str  # whom the probability and the percentile refer to, with place and period
     recalibrated: bool  # True: the probability is the site's own percentage

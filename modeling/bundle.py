@@ -1,19 +1,23 @@
 """A loaded model, with the site's calibration and bands: feature values in, an estimate out."""
 
 from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cached_property
-from math import hypot, nan, sqrt
+from itertools import compress
+from math import nan
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from modeling.arrays import Floats, expit, logit
 from modeling.assessment import BANDS, Anomaly, Driver, Estimate, ModelFacts
 from modeling.bundle_files import read_bundle
 from modeling.calibration import Calibration
 from modeling.catalogue import Catalogue
+from modeling.ensemble import Parts
 from modeling.errors import InputError
-from modeling.gaps import Unmeasured
 from modeling.manifest import BandCuts
 from modeling.presentation import Values, numbers
 from modeling.readable_tree import follow
@@ -50,12 +54,15 @@ class Bundle:
         self.facts = ModelFacts(
             name=manifest.name,
             version=manifest.version,
+            inputs=self.features,
             outcome=manifest.outcome,
             population=(calibration or manifest).population,
             recalibrated=manifest.local or calibration is not None,
         )
         self._seen = np.array([trained.seen for trained in manifest.features.values()]).T
         self._recorded = np.array([trained.recorded for trained in manifest.features.values()])
+        self._members = tuple(weights.members.by_name)
+        self._typical_members = weights.members.parts(weights.members.inputs.typical[None]).members
         age_alone = weights.members.gaps.given(np.array(self.features) != "age")
         self._thin_variance = THIN_SHARE * age_alone.variance
 
@@ -67,71 +74,100 @@ class Bundle:
         """For rows x features in the catalogue's units, with NaN for a gap."""
         return self._calibrated(self.weights.blend.log_odds(self.weights.members.parts(matrix)))
 
-    def anomaly_scores(self, matrix: Floats) -> Floats:
-        scores: Floats = self._errors(matrix).sum(axis=1)
-        return scores
+    def estimates(self, charts: Sequence[Values]) -> list[Estimate]:
+        """Without drivers. Many at once cost a fraction of as many single calls."""
+        members, blend, ranks = self.weights.members, self.weights.blend, self.weights.ranks
+        matrix = self._matrix(charts)
+        patterns = members.gaps.patterns(matrix)
+        parts = members.parts(matrix, patterns)
+        shipped, alone = blend.log_odds(parts), blend.each(parts)
+        log_odds = self._calibrated(shipped)
+        percentiles = np.interp(shipped, ranks.log_odds, ranks.percentiles).tolist()
+        variance = np.empty(len(charts))
+        missing: dict[int, tuple[str, ...]] = {}
+        for given, rows in patterns:
+            variance[rows] = given.variance
+            missing |= dict.fromkeys(
+                rows, self._names(given.by_importance(self._recorded).tolist())
+            )
+        margin = RANGE_Z * self.slope * np.sqrt(variance + blend.disagreement**2)
+        risks = expit(np.array([log_odds, log_odds - margin, log_odds + margin])).T.tolist()
+        by_member = expit(self._calibrated(alone)).tolist()
+        outside = ((matrix < self._seen[0]) | (matrix > self._seen[1])).tolist()
+        anomalies, tree = self._anomalies(matrix), self.manifest.tree
+        return [
+            Estimate(
+                time=self._newest(values),
+                probability=probability,
+                log_odds=log_odds.item(row),
+                low=low,
+                high=high,
+                band=BANDS[bisect_right(self.bands, probability)],
+                percentile=percentiles[row],
+                members=dict(zip(self._members, by_member[row], strict=True)),
+                vote=self._vote(alone[row]),
+                anomaly=anomalies[row],
+                missing=missing[row],
+                thin=variance.item(row) > self._thin_variance,
+                outside=tuple(compress(self.features, outside[row])),
+                path=follow(tree, numbers(values)) if tree else None,
+            )
+            for row, (values, (probability, low, high)) in enumerate(
+                zip(charts, risks, strict=True)
+            )
+        ]
+
+    def explained(self, estimate: Estimate, values: Values) -> Estimate:
+        members = self.weights.members
+        row = self._matrix([values])[0]
+        given = members.gaps.given(np.isnan(row))
+        reference = Parts(
+            self._typical_members,
+            given.log_odds(members.gaps.typical[None]),
+            np.array([given.shrinkage]),
+        )
+        contributions = self.slope * self.explainer.contributions(row, given)
+        sizes, typical = contributions.tolist(), members.inputs.typical.tolist()
+        drivers = tuple(
+            Driver(name, values[name].value, sizes[i], typical[i])
+            for i in np.argsort(-np.abs(contributions), kind="stable").tolist()
+            if (name := self.features[i]) in values
+        )
+        base = self._calibrated(self.weights.blend.log_odds(reference)).item()
+        return replace(estimate, drivers=drivers, base_log_odds=base)
 
     def estimate(self, values: Values, explain: bool = True) -> Estimate:
-        members, blend, ranks = self.weights.members, self.weights.blend, self.weights.ranks
-        row = np.array([values[name].value if name in values else nan for name in self.features])
-        given = members.gaps.given(np.isnan(row))
-        parts = members.parts_given(np.array([row, members.inputs.typical]), given)
-        shipped, alone = blend.log_odds(parts), blend.each(parts)[0]
-        log_odds, base = self._calibrated(shipped).tolist()
-        margin = RANGE_Z * self.slope * hypot(sqrt(given.variance), blend.disagreement.item())
-        probability, low, high = expit(log_odds + np.array([0, -margin, margin])).tolist()
-        times = [time for name in self.features if name in values and (time := values[name].time)]
-        tree = self.manifest.tree
-        return Estimate(
-            time=max(times, default=None),
-            probability=probability,
-            log_odds=log_odds,
-            low=low,
-            high=high,
-            band=BANDS[bisect_right(self.bands, probability)],
-            percentile=float(np.interp(shipped[0], ranks.log_odds, ranks.percentiles)),
-            members=self._by_member(self._calibrated(alone)),
-            vote=self._vote(alone),
-            base_log_odds=base,
-            drivers=self._drivers(row, given) if explain else (),
-            anomaly=self._anomaly(row),
-            missing=self._names(given.by_importance(self._recorded)),
-            thin=given.variance > self._thin_variance,
-            outside=self._names(np.flatnonzero((row < self._seen[0]) | (row > self._seen[1]))),
-            path=follow(tree, numbers(values)) if tree else None,
-        )
+        [estimate] = self.estimates([values])
+        return self.explained(estimate, values) if explain else estimate
+
+    def _matrix(self, charts: Sequence[Values]) -> Floats:
+        rows = [[c[name].value if name in c else nan for name in self.features] for c in charts]
+        return np.array(rows, dtype=float).reshape(len(charts), len(self.features))
 
     def _calibrated(self, log_odds: Floats) -> Floats:
         return self.intercept + self.slope * log_odds
 
-    def _names(self, indices: np.ndarray) -> tuple[str, ...]:
-        return tuple(self.features[index] for index in indices.tolist())
+    def _names(self, indices: Iterable[int]) -> tuple[str, ...]:
+        return tuple([self.features[index] for index in indices])
 
-    def _by_member(self, log_odds: Floats) -> dict[str, float]:
-        return dict(zip(self.weights.members.by_name, expit(log_odds).tolist(), strict=True))
+    def _newest(self, values: Values) -> datetime | None:
+        inputs = self.manifest.features
+        return max(
+            [v.time for name, v in values.items() if v.time and name in inputs], default=None
+        )
 
     def _vote(self, alone: Floats) -> bool | None:
         if not (cuts := self.manifest.vote):
             return None
-        risks = self._by_member(alone)
+        risks = dict(zip(self._members, expit(alone).tolist(), strict=True))
         return 2 * sum(risks[name] >= cut for name, cut in cuts.items()) > len(cuts)
 
-    def _drivers(self, row: Floats, given: Unmeasured) -> tuple[Driver, ...]:
-        contributions = self.slope * self.explainer.contributions(row, given)
-        order = np.argsort(-np.abs(contributions), kind="stable").tolist()
-        values, sizes = row.tolist(), contributions.tolist()
-        typical, absent = self.weights.members.inputs.typical.tolist(), set(given.missing.tolist())
-        return tuple(
-            Driver(self.features[i], values[i], sizes[i], typical[i])
-            for i in order
-            if i not in absent
-        )
-
-    def _errors(self, matrix: Floats) -> Floats:
-        return self.weights.autoencoder.errors(self.weights.standardiser.scaled(matrix))
-
-    def _anomaly(self, row: Floats) -> Anomaly:
-        errors = self._errors(row[None])[0]
-        score, threshold = float(errors.sum()), self.weights.autoencoder.threshold.item()
-        worst = np.argsort(-errors, kind="stable")[:WORST_RECONSTRUCTED]
-        return Anomaly(score, threshold, score >= threshold, self._names(worst[errors[worst] > 0]))
+    def _anomalies(self, matrix: Floats) -> list[Anomaly]:
+        autoencoder = self.weights.autoencoder
+        errors = autoencoder.errors(self.weights.standardiser.scaled(matrix))
+        worst = np.argsort(-errors, kind="stable")[:, :WORST_RECONSTRUCTED].tolist()
+        threshold, scores = autoencoder.threshold.item(), errors.sum(axis=1).tolist()
+        return [
+            Anomaly(score, threshold, score >= threshold, self._names(i for i in top if own[i] > 0))
+            for score, top, own in zip(scores, worst, errors, strict=True)
+        ]

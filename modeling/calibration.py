@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Literal
 
-import yaml
 from pydantic import Field
 
 from modeling.datafiles import Strict, load_yaml
@@ -21,7 +20,3 @@ class Calibration(Strict):
 
 def load_calibration(path: Path) -> Calibration:
     return load_yaml(path, Calibration)
-
-
-def save_calibration(calibration: Calibration, path: Path) -> None:
-    path.write_text(yaml.safe_dump(calibration.model_dump(), sort_keys=False), encoding="utf-8")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeling.arrays import Floats
-from modeling.gaps import Gaps, Unmeasured
+from modeling.gaps import Gaps, Patterns
 from modeling.inputs import Inputs
 from modeling.members.additive import Additive
 from modeling.members.networks import Network
@@ -36,27 +36,14 @@ class Members:
     def by_name(self) -> dict[str, Member]:
         return {"additive": self.additive, **self.others}
 
-    def parts(self, matrix: Floats) -> Parts:
+    def parts(self, matrix: Floats, patterns: Patterns | None = None) -> Parts:
         columns = self.inputs.columns(matrix)
         effects = self.additive.effects(columns)
         unmeasured, shrinkage = np.empty((2, len(matrix)))
-        absent = np.isnan(matrix)
-        patterns: dict[bytes, list[int]] = {}
-        for row, pattern in enumerate(absent):
-            patterns.setdefault(pattern.tobytes(), []).append(row)
-        for rows in patterns.values():
-            given = self.gaps.given(absent[rows[0]])
+        for given, rows in patterns or self.gaps.patterns(matrix):
             unmeasured[rows], shrinkage[rows] = given.log_odds(effects[rows]), given.shrinkage
-        return Parts(self._outputs(columns), unmeasured, shrinkage)
-
-    def parts_given(self, matrix: Floats, given: Unmeasured) -> Parts:
-        """For rows that share one pattern of gaps."""
-        columns = self.inputs.columns(matrix)
-        unmeasured = given.log_odds(self.additive.effects(columns))
-        return Parts(self._outputs(columns), unmeasured, np.full(len(matrix), given.shrinkage))
-
-    def _outputs(self, columns: Floats) -> Floats:
-        return np.array([member.log_odds(columns) for member in self.by_name.values()]).T
+        outputs = [member.log_odds(columns) for member in self.by_name.values()]
+        return Parts(np.array(outputs).T, unmeasured, shrinkage)
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,9 @@ class Unmeasured:
         return self.missing[np.argsort(-gain * recorded[self.missing], kind="stable")]
 
 
+Patterns = list[tuple[Unmeasured, list[int]]]  # each with the rows that have it
+
+
 @dataclass(frozen=True)
 class Gaps:
     mean: Floats  # of each input's additive effect
@@ -54,6 +57,13 @@ class Gaps:
     least: Floats  # the effect of the best value
     most: Floats  # the most that is ever expected of an unmeasured input
     typical: Floats  # the effect of the value that stands in for a gap
+
+    def patterns(self, matrix: Floats) -> Patterns:
+        absent = np.isnan(matrix)
+        alike: dict[bytes, list[int]] = {}
+        for row, pattern in enumerate(absent):
+            alike.setdefault(pattern.tobytes(), []).append(row)
+        return [(self.given(absent[rows[0]]), rows) for rows in alike.values()]
 
     def given(self, absent: Mask) -> Unmeasured:
         missing = np.flatnonzero(absent)

@@ -30,8 +30,7 @@ def escaped(text: str) -> str:
 
 def unreadable(assessment: Assessment, catalogue: Catalogue) -> dict[str, str]:
     """The fault of each input or vital sign that the clinician can see but we could not read."""
-    estimate = assessment.worse
-    inputs = {*estimate.missing, *(each.feature for each in estimate.drivers)} if estimate else ()
+    inputs = assessment.model.inputs if assessment.model else ()
     faults = {
         (name, each.code)
         for each in assessment.presentation.ignored

@@ -59,11 +59,11 @@ def waterfall(estimate: Estimate, values: Values, catalogue: Catalogue, least: f
     if rest := estimate.drivers[len(named) :]:
         label = f"{len(rest)} other input{'s' if len(rest) > 1 else ''}"
         rows.append((label, "", sum(driver.contribution for driver in rest)))
-    steps, total = [], estimate.base_log_odds
+    steps, total = [], estimate.log_odds - sum(driver.contribution for driver in estimate.drivers)
+    base = _risk(total)
     for label, typical, contribution in rows:
         steps.append(Step(label, typical, contribution, _risk(total), _risk(total + contribution)))
         total += contribution
-    base = _risk(estimate.base_log_odds)
     return Waterfall(base, steps, RiskAxis([base, *(step.after for step in steps)]))
 
 
@@ -78,12 +78,13 @@ def course(assessment: Assessment, bundle: Bundle) -> list[Moment]:
     presentation, first, latest = assessment.presentation, assessment.at_index, assessment.latest
     if not first or not latest or not first.time or not latest.time or latest.time <= first.time:
         return []
-    timed, values = [(first.time, first)], presentation.at_index
+    between, values = {}, presentation.at_index
     for time, changes in presentation.course:
         merged = values | {name: Value(number) for name, number in changes.items()}
         values = {name: each for name, each in merged.items() if not math.isnan(each.value)}
         if first.time < time < latest.time and not changes.keys().isdisjoint(bundle.features):
-            timed.append((time, bundle.estimate(values, explain=False)))
-    timed.append((latest.time, latest))
+            between[time] = values
+    estimates = zip(between, bundle.estimates(list(between.values())), strict=True)
+    timed = [(first.time, first), *estimates, (latest.time, latest)]
     span = latest.time - first.time
     return [Moment(time, 100 * (time - first.time) / span, each) for time, each in timed]

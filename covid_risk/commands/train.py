@@ -52,8 +52,8 @@ def command(
 ) -> None:
     """Train a model bundle, with its model card.
 
-    PATHS are a site's own patients: a FHIR export, Bundles, or a table. Every catalogue feature that
-    enough of them have is used, unless --feature names the inputs.
+    PATHS are a site's own patients: a FHIR export, Bundles, or a table. Every catalogue feature
+    that enough of them have is used, unless --feature names the inputs.
     """
     if bool(cohorts) == bool(source.paths):
         raise click.UsageError("Give either your patients as PATHS, or --cohorts FOLDER.")

@@ -33,7 +33,7 @@ def answers(
         "patients": f"{results.internal.overall.patients:,}",
         "deaths": f"{results.internal.overall.deaths:,}",
         "demographics": " ".join(
-            f"{label} is {'an' if name in evidence.features else 'not an'} input."
+            f"{label} is {'an' if name in evidence.facts.inputs else 'not an'} input."
             for name, label in used.items()
         ),
         "representation": _representation(results.internal),

@@ -26,7 +26,6 @@ from modeling.evaluation.shapley_plots import Effect, effects
 @dataclass(frozen=True, kw_only=True)
 class ModelEvidence:
     facts: ModelFacts
-    features: Sequence[str]
     bands: Sequence[float]
     cohorts: Sequence[str]  # the public cohorts trained on; none, for a site's own bundle
     method: Sequence[str]
@@ -81,7 +80,7 @@ def summarise(evidence: ModelEvidence) -> ModelEvaluation:
     return ModelEvaluation(
         model=evidence.facts.name,
         model_version=evidence.facts.version,
-        internal=evaluate(internal, bands, evidence.features),
+        internal=evaluate(internal, bands, evidence.facts.inputs),
         left_out={
             group: in_brief(full.rows(rows), by_subgroup=False)
             for group, rows in (

@@ -164,10 +164,10 @@ class _Card:
     def _inputs(self) -> Table:
         labels = self._labels()
         grouped: dict[str, list[str]] = {}
-        for name in self.evidence.features:
+        for name in self.evidence.facts.inputs:
             grouped.setdefault(self.catalogue[name].group, []).append(labels[name])
         rows = [[group.capitalize(), "; ".join(names)] for group, names in grouped.items()]
-        return Table(f"The {len(self.evidence.features)} inputs", ["Kind", "Inputs"], rows)
+        return Table(f"The {len(self.evidence.facts.inputs)} inputs", ["Kind", "Inputs"], rows)
 
     def _left_out(self) -> list[Block]:
         if not self.left_out:

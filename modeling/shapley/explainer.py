@@ -39,7 +39,7 @@ class Explainer:
         change = effects[1] - effects[0]
         result = self.additive_weight * change + self.trees.contributions(corners, len(row))
 
-        players = np.flatnonzero((corners[0] != corners[3])[: len(row)])
+        players = np.flatnonzero(inputs.filled(row) != inputs.typical)
         if len(players):
             sample, to_values = design(len(players))
             joined = np.zeros((len(row), len(sample)), dtype=bool)

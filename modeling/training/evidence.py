@@ -88,7 +88,6 @@ def gather(
 
     return ModelEvidence(
         facts=bundle.facts,
-        features=bundle.features,
         bands=bundle.bands,
         cohorts=[*recipe.cohorts, *run.method.further],
         method=method_in_words(run),
@@ -131,7 +130,11 @@ def shapley_values(bundle: Bundle, table: pd.DataFrame, seed: int) -> pd.DataFra
 
 def method_in_words(run: Run) -> list[str]:
     recipe, method = run.job.recipe, run.method
-    ratios = ", ".join(name.replace("_", " ") for name in run.model.fitted.ratios)
+    inputs = run.model.fitted.features
+    ratios = "; ".join(
+        f"{inputs[ratio.numerator].label} / {inputs[ratio.denominator].label}"
+        for ratio in run.model.fitted.ratios.values()
+    )
     sentences = [
         "Five members are blended on log-odds: a Keras MLP, XGBoost, a random forest, an SVM on "
         "random Fourier features, and an additive model.",

@@ -108,7 +108,7 @@ def fit_members(
     )
     reference = stands_for * reference_rows(table, recipe).to_numpy()
     outcomes, groups = np.tile(died, recipe.draws), np.tile(groups, (recipe.draws, 1))
-    inputs = fit_inputs(features, ratios, filled, outcomes, np.tile(reference, recipe.draws))
+    inputs = fit_inputs(features, ratios, filled, np.tile(reference, recipe.draws))
     columns = inputs.columns(filled)
     sign = signs(features, ratios) * method.monotone
     share = np.full(len(outcomes), 1 / recipe.draws)

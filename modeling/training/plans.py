@@ -76,6 +76,8 @@ def public_plan(
         return cohort(name)[matching(cohort(name), rows)].reset_index(drop=True)
 
     table = pd.concat([rows_of(*each) for each in recipe.cohorts.items()], ignore_index=True)
+    # An input that only a further cohort has is a gap for everyone here.
+    table = table.reindex(columns=table.columns.union(recipe.features, sort=False))
     widest = changed(recipe.method, *recipe.candidates.values(), *recipe.ablations.values())
     job = Job(recipe, catalogue, {name: cohort(name) for name in widest.further}, options.seed)
     external = {title: rows_of(e.cohort, e.rows) for title, e in recipe.external.items()}

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.stats import skew
-from sklearn.metrics import roc_auc_score
 
 from modeling.arrays import Floats, Mask
 from modeling.catalogue import Catalogue
@@ -34,22 +33,16 @@ def signs(features: Catalogue, ratios: Mapping[str, Ratio]) -> Floats:
 
 
 def fit_inputs(
-    features: Catalogue,
-    ratios: Mapping[str, Ratio],
-    filled: Floats,
-    died: Floats,
-    reference_weight: Floats,
+    features: Catalogue, ratios: Mapping[str, Ratio], filled: Floats, reference_weight: Floats
 ) -> Inputs:
     names, sign = list(features), signs(features, ratios)
     low, high = np.array([f.usual or (np.nan, np.nan) for f in features.values()]).T
     two_sided = np.array([f.direction == "either" for f in features.values()])
-    normal = np.full(len(names), np.nan)
-    for index in np.flatnonzero(two_sided):
-        normal[index] = safest(np.linspace(low[index], high[index], 5), filled[:, index], died)
+    middle = (low + high) / 2
     unset = np.zeros(len(sign))
     inputs = Inputs(
         typical=np.quantile(filled, 0.5, axis=0, weights=reference_weight, method="inverted_cdf"),
-        normal=normal,
+        normal=np.where(two_sided, middle, np.nan),
         numerators=np.array([names.index(r.numerator) for r in ratios.values()], dtype=int),
         denominators=np.array([names.index(r.denominator) for r in ratios.values()], dtype=int),
         floor=unset,
@@ -66,7 +59,7 @@ def fit_inputs(
         np.quantile(values[:, column], 0.5 - sign[column] * (0.5 - NORMAL_RATIOS))
         for column in range(len(names), len(sign))
     ]
-    best_inputs = np.where(two_sided, (high - low) / 4, (high + low) / 2)
+    best_inputs = np.where(two_sided, high - middle, middle)
     best = np.append(best_inputs, best_ratios).clip(floor, ceiling)
     floor = np.where(sign > 0, np.fmax(floor, best), floor)
     ceiling = np.where(sign < 0, np.fmin(ceiling, best), ceiling)
@@ -77,11 +70,6 @@ def fit_inputs(
     inputs = replace(inputs, floor=floor, ceiling=np.maximum(ceiling, floor), logged=logged)
     columns = inputs.unscaled(filled)
     return replace(inputs, centre=columns.mean(axis=0), spread=spread_of(columns, features))
-
-
-def safest(candidates: Floats, values: Floats, died: Floats) -> float:
-    """The point of the usual range from which distance best tells deaths from survivors."""
-    return float(max(candidates, key=lambda point: roc_auc_score(died, np.abs(values - point))))
 
 
 def flags(features: Catalogue) -> list[int]:

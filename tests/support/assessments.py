@@ -64,6 +64,7 @@ def assessment(
     facts = ModelFacts(
         presentation.setting,
         "v1",
+        (*chart, *(first.missing if first else ())),
         "death during this stay",
         "inpatients of Exampleton in 2021",
         recalibrated,

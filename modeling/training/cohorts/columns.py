@@ -42,9 +42,13 @@ def measurements(
             raise ValueError(f"most of {values.name} is implausible as {name} in {unit}")
         return result.astype(float)
 
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {name: converted(name, source[column], unit) for name, (column, unit) in columns.items()}
     )
+    if "diastolic_bp" in table:
+        swapped = table["systolic_bp"] <= table["diastolic_bp"]
+        table.loc[swapped, ["systolic_bp", "diastolic_bp"]] = nan
+    return table
 
 
 def flags(

@@ -17,10 +17,11 @@ FEATURES = ["age", "male", "crp", "esr", "dyspnea"]
 
 
 def card(folder, predictions, setting, **evidence):
-    facts = ModelFacts(setting, "1.2.3", "death during this stay", "simulated adults", False)
+    facts = ModelFacts(
+        setting, "1.2.3", FEATURES, "death during this stay", "simulated adults", False
+    )
     evidence = ModelEvidence(
         facts=facts,
-        features=FEATURES,
         bands=(0.05, 0.2, 0.5),
         method=["A known formula."],
         internal=predictions,
