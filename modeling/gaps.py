@@ -42,9 +42,12 @@ class Unmeasured:
         return float((1 + PROBIT_SCALE * self.variance) ** -0.5)
 
     def by_importance(self, recorded: Floats) -> Indices:
-        """The missing inputs, by how much each would narrow the range and how routine it is."""
+        """The missing inputs, by how much each would narrow the range.
+
+        Tests that few patients had are marked well down, or every card would ask for IL-6.
+        """
         gain = self.covariance.sum(axis=1) ** 2 / self.covariance.diagonal()
-        return self.missing[np.argsort(-gain * recorded[self.missing], kind="stable")]
+        return self.missing[np.argsort(-gain * recorded[self.missing] ** 2, kind="stable")]
 
 
 Patterns = list[tuple[Unmeasured, list[int]]]  # each with the rows that have it

@@ -18,7 +18,7 @@ LEAST_PAIRS = 128
 
 @cache
 def design(players: int) -> tuple[Mask, Floats]:
-    """Coalitions x players, with the empty one first and the full one last; players x coalitions."""
+    """Coalitions x players, from the empty to the full one; and the map, players x coalitions."""
     pairs = max(LEAST_PAIRS, PAIRS_PER_PLAYER * players)
     if 2**players <= 2 * pairs:
         inner = (np.arange(1, 2**players - 1)[:, None] >> np.arange(players)) & 1 > 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modeling.arrays import Floats
+from modeling.arrays import Floats, Mask
 from modeling.ensemble import Blend, Members
 from modeling.gaps import Unmeasured
 from modeling.members.networks import Network
@@ -55,8 +55,9 @@ class Explainer:
         contributions[players] = result[players] * given.shrinkage
         return contributions
 
-    def _columns(self, corners: Floats, joined: np.ndarray) -> Floats:
+    def _columns(self, corners: Floats, joined: Mask) -> Floats:
         """Coalitions x columns, in single precision, which is several times faster."""
         corner = joined[self.first].view(np.uint8) * 2 + joined[self.second]
         cell = corner + np.arange(0, corners.size, 4)[:, None]
-        return corners.T.astype(np.float32).take(cell).T
+        columns: Floats = corners.T.astype(np.float32).take(cell)
+        return columns.T

@@ -16,8 +16,8 @@ RIDGE = 10.0  # on the links between inputs, in patients
 
 
 def normal_scores(values: Floats) -> Floats:
-    scores: Floats = norm.ppf(rankdata(values) / (len(values) + 1))
-    return (scores - scores.mean()) / (scores.std() or 1)
+    scores = norm.ppf(rankdata(values) / (len(values) + 1))
+    return np.asarray((scores - scores.mean()) / (scores.std() or 1))
 
 
 def filled_copies(

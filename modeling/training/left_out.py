@@ -1,5 +1,6 @@
 """The whole method, selection included, run again without each group in turn."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +14,9 @@ from modeling.training.validation import INNER_FOLDS, fit_model
 
 @dataclass(frozen=True)
 class LeftOut:
-    splits: list[tuple[Indices, Indices]]
+    splits: Sequence[tuple[Indices, Indices]]
     risk: Floats
-    thin_charts: dict[str, Floats]
+    thin_charts: Mapping[str, Floats]
     members: Floats  # rows x members
     kept: dict[str, list[str]]  # by group: the changes that selection kept without seeing it
 

@@ -102,7 +102,7 @@ def xgboost(lesson: Lesson) -> Trained:
     ).fit(lesson.columns, lesson.died, sample_weight=lesson.weight)
     booster = json.loads(model.get_booster().save_raw("json"))["learner"]["gradient_booster"]
     # The starting log-odds is a tree of one leaf. A leaf's value is stored as its condition.
-    tables = [([-1], [-1], [0], [0.0], [logit(np.array(rate))])] + [
+    tables = [([-1], [-1], [0], [0.0], [logit(np.array(rate)).item()])] + [
         (
             tree["left_children"],
             tree["right_children"],
@@ -141,7 +141,8 @@ def forest(lesson: Lesson) -> Trained:
         return np.where(single > threshold, single, np.nextafter(single, np.float32(np.inf)))
 
     def original(columns: Floats) -> Floats:
-        return np.sum([share(t.predict_proba(columns)[:, 1]) for t in model.estimators_], axis=0)
+        shares = [share(tree.predict_proba(columns)[:, 1]) for tree in model.estimators_]
+        return np.asarray(sum(shares))
 
     trees = [estimator.tree_ for estimator in model.estimators_]
     tables = [
