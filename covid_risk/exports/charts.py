@@ -106,14 +106,14 @@ def _load(
                 if isinstance(result, InputError):
                     losses.add(str(result))
                 else:
-                    yield result
+                    yield from result
 
     def blocks() -> Iterator[tuple[int, int, str]]:
         for number, path in enumerate(found):
             if path in streamed:
                 yield from ((number, first, text) for first, text in files.read_blocks(path))
                 shown.advance(1)
-        yield from ((FROM_DOCUMENT, 1, "".join(chunk)) for chunk in _chunks(pieces(), len))
+        yield from ((FROM_DOCUMENT, 1, "\n".join(chunk)) for chunk in _chunks(pieces(), len))
 
     shown.start("Files", len(found))
     with ThreadPoolExecutor(CORES) as threads:  # DuckDB lets go of the interpreter's lock
@@ -121,8 +121,8 @@ def _load(
             pass
 
 
-def _split(documents: list[tuple[str, str]]) -> list[str | InputError]:
-    results: list[str | InputError] = []
+def _split(documents: list[tuple[str, str]]) -> list[list[str] | InputError]:
+    results: list[list[str] | InputError] = []
     for name, text in documents:
         try:
             results.append(pieces_of(text))
@@ -137,13 +137,13 @@ def _sort_out_unassigned(names: Sequence[str], lines: Grouping, losses: Losses) 
     def pieces() -> Iterator[str]:
         for _, file, number, text in lines.unassigned():
             try:
-                yield pieces_of(text)
+                yield from pieces_of(text, line=True)
             except InputError as error:
                 losses.lines += 1
                 warn(f"{names[file]}, line {number}: {error}")
 
     for chunk in _chunks(pieces(), len):
-        lines.add(FROM_DOCUMENT, 1, "".join(chunk))
+        lines.add(FROM_DOCUMENT, 1, "\n".join(chunk))
 
 
 def _batches(patients: Iterable[list[Line]]) -> Iterator[list[list[Line]]]:

@@ -16,6 +16,7 @@ from modeling.errors import InputError
 from modeling.presentation import Ignored
 
 UNREADABLE = "unreadable"
+PER_PIECE = 5000  # resources; the sort holds each line whole in its memory
 FROM_DOCUMENT = -1  # in place of a file's number, for a piece
 
 _decode = msgspec.json.Decoder().decode
@@ -32,14 +33,22 @@ class _Piece(Struct, tag_field="resourceType", tag=PIECE):
     chart: Chart
 
 
-def pieces_of(text: str) -> str:
-    """A JSON document as lines, one for each of its patients, that sort in among NDJSON."""
+def pieces_of(text: str, line: bool = False) -> list[str]:
+    """A JSON document as lines, each about one patient, that sort in among those of NDJSON."""
     document = _parsed(text)
     if isinstance(document, dict) and {"transactionTime", "output"} <= document.keys():
-        return ""  # a Bulk FHIR export's manifest
-    pieces = [_Piece(chart.patient, chart) for chart in charts_in(document)]
+        return []  # a Bulk FHIR export's manifest
+    if line and not (isinstance(document, dict) and document.keys() & {"entry", "hook"}):
+        raise InputError("It names no patient by id. Give it a subject such as Patient/123.")
+    pieces = [
+        _Piece(
+            chart.patient, structs.replace(chart, resources=chart.resources[at : at + PER_PIECE])
+        )
+        for chart in charts_in(document)
+        for at in range(0, len(chart.resources) or 1, PER_PIECE)
+    ]
     try:
-        return msgspec.json.Encoder().encode_lines(pieces).decode()
+        return [msgspec.json.encode(piece).decode() for piece in pieces]
     except RecursionError:
         raise InputError("It is nested too deeply to be FHIR.") from None
 

@@ -105,7 +105,7 @@ def _later(patients: pd.DataFrame, check_from: datetime | None) -> pd.Series:
     if check_from or waves.isna().any():
         raise InputError(
             "Earlier and later patients cannot be told apart. Give every row an `admitted` date "
-            "or, without --check-from, a `period` such as 'Wave 3', of which the last is checked on."
+            "or, without --check-from, a `period` such as 'Wave 3', whose last is checked on."
         )
     return waves == waves.max()
 
