@@ -87,9 +87,11 @@ class Caller:
     def __init__(self, url: str) -> None:
         self._connection = HTTPConnection(url.removeprefix("http://"), timeout=30)
 
-    def post(self, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
+    def post(
+        self, body: bytes, headers: dict[str, str], path: str = PATIENT_VIEW
+    ) -> tuple[int, bytes]:
         try:
-            self._connection.request("POST", PATIENT_VIEW, body, headers)
+            self._connection.request("POST", path, body, headers)
             response = self._connection.getresponse()
             return response.status, response.read()
         except OSError:

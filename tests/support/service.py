@@ -142,6 +142,7 @@ def serve(folder, *, sandbox=False, args=(), site=None, issuer=None, workers=1, 
         url = url.replace("http", "https")
     (folder / "site.yaml").write_text(yaml.safe_dump(settings))
     options = ["--config", folder / "site.yaml", "--port", port, "--workers", workers, *args]
+    launched = time.perf_counter()
     with (folder / "serve.log").open("w") as log:
         process = subprocess.Popen(
             [*COMMAND, "serve", *["--sandbox"] * sandbox, *map(str, options)],
@@ -159,6 +160,7 @@ def serve(folder, *, sandbox=False, args=(), site=None, issuer=None, workers=1, 
 
     try:
         eventually(started, seconds=90)
+        service.seconds_to_ready = time.perf_counter() - launched
         yield service
     finally:
         process.terminate()
