@@ -49,10 +49,11 @@ class Postgres:
                 process.resume()
 
     def new_database(self):
+        """The URL of an empty schema, which is far quicker to make and remove than a database."""
         name = f"audit_{uuid4().hex}"
         with psycopg.connect(f"{self.url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{self.url}/{name}"
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{self.url}/postgres?options=-csearch_path%3D{name}"
 
 
 @contextmanager
