@@ -77,7 +77,9 @@ def cluster_workers(address: str) -> Iterator[Workers]:
 
 
 def _prepare() -> None:
-    gc.freeze()  # the models live on, and need not be searched for garbage again and again
+    # The models live on, and a batch's results until it ends: do not search them for garbage.
+    gc.freeze()
+    gc.set_threshold(20_000)
     threadpool_limits(1)  # each core has its own process already
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
