@@ -14,6 +14,7 @@ from cds_hooks.settings import ServerSettings, Tls
 from modeling.errors import InputError
 
 GRACE_SECONDS = 25  # inside the 30 that Kubernetes allows
+REBALANCE_EVERY = 100  # requests
 
 
 def _tls_context(tls: Tls) -> ssl.SSLContext:
@@ -27,6 +28,12 @@ def _tls_context(tls: Tls) -> ssl.SSLContext:
     if tls.client_ca:
         context.verify_mode = ssl.CERT_REQUIRED
     return context
+
+
+def _rebalance(worker: Any, request: Any) -> None:
+    """A kept-alive connection stays with its worker, so one could be left with all of the load."""
+    if worker.nr % REBALANCE_EVERY == REBALANCE_EVERY - 1:
+        request.force_close()
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -51,6 +58,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "graceful_timeout": GRACE_SECONDS,
             "control_socket_disable": True,
             "logconfig_dict": LOGGING,
+            "pre_request": _rebalance,
             "post_worker_init": lambda _: self._start_chores(),
             "worker_exit": lambda _, __: self._stop_chores(),
         }

@@ -44,6 +44,13 @@ def test_metrics_add_up_across_workers(production):
     assert production.metric("calls_total", status="scored", outcome="shown") == before + 2
 
 
+def test_a_connection_is_not_tied_to_one_worker_for_ever(production):
+    with requests.Session() as session:
+        answers = [session.get(f"{production.url}/health/live") for _ in range(100)]
+    assert [each.headers["Connection"] for each in answers].count("close") >= 1
+    assert [each.headers["Connection"] for each in answers].count("keep-alive") >= 98
+
+
 def test_logs_and_metrics_hold_no_patient_data_or_token(production, fhir):
     fhir.reset(chart := inpatient())
     patient, headers = patient_id(chart), production.headers(PATIENT_VIEW)
