@@ -16,6 +16,7 @@ class Inputs:
     normal: Floats  # NaN for other inputs
     numerators: Indices  # the parts of each ratio; no input is part of two
     denominators: Indices
+    largest_denominators: Floats
     # The rest are by column. Beyond its floor and ceiling a value's effect levels off.
     floor: Floats
     ceiling: Floats
@@ -28,7 +29,8 @@ class Inputs:
 
     def unbounded(self, matrix: Floats) -> Floats:
         values = self.filled(matrix)
-        ratios = values[:, self.numerators] / np.maximum(values[:, self.denominators], NEAR_ZERO)
+        divisors = np.minimum(values[:, self.denominators], self.largest_denominators)
+        ratios = values[:, self.numerators] / np.maximum(divisors, NEAR_ZERO)
         values = np.where(np.isnan(self.normal), values, np.abs(values - self.normal))
         return np.concatenate((values, ratios), axis=1)
 

@@ -34,6 +34,7 @@ class Ratio(Strict):
     numerator: str
     denominator: str
     direction: Literal["higher", "lower"]
+    denominator_up_to: float | None = None
 
 
 class Source(Strict):

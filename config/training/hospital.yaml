@@ -2,7 +2,8 @@
 name: hospital
 outcome: death during this stay
 population: inpatients of five Spanish hospitals in 2021 (fourth wave)
-bands: [0.03, 0.10, 0.30]
+# Low ends where the 4C score's low band does, at about 2%.
+bands: [0.02, 0.10, 0.30]
 
 cohorts:
   divine: {}
@@ -30,7 +31,8 @@ features: [
 ratios:
   # Lower is worse, since faster breathing must never lower the risk.
   pulse_to_respiratory_rate: {numerator: heart_rate, denominator: respiratory_rate, direction: lower}
-  ast_to_alt: {numerator: ast, denominator: alt, direction: higher}
+  # ALT counts here only up to its upper normal limit, or hepatitis would look protective.
+  ast_to_alt: {numerator: ast, denominator: alt, direction: higher, denominator_up_to: 55}
   neutrophils_to_lymphocytes: {numerator: neutrophils, denominator: lymphocytes, direction: higher}
   spo2_to_fio2: {numerator: spo2, denominator: fio2, direction: lower}
 

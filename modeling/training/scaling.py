@@ -45,6 +45,7 @@ def fit_inputs(
         normal=np.where(two_sided, middle, np.nan),
         numerators=np.array([names.index(r.numerator) for r in ratios.values()], dtype=int),
         denominators=np.array([names.index(r.denominator) for r in ratios.values()], dtype=int),
+        largest_denominators=np.array([r.denominator_up_to or np.inf for r in ratios.values()]),
         floor=unset,
         ceiling=unset,
         logged=unset > 0,

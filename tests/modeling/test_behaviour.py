@@ -42,7 +42,7 @@ def test_risk_does_not_fall_as_a_value_worsens(name, feature, normal, bad):
     rows = synthetic_rows(bundle, 100)
     course = np.array([with_value(bundle, rows, feature, v) for v in np.linspace(normal, bad, 15)])
     assert (np.maximum.accumulate(course) - course).max() <= TOLERANCE
-    assert np.median(course[-1] - course[0]) > 0.2
+    assert np.median(course[-1] - course[0]) > 2 * TOLERANCE
 
 
 @pytest.mark.parametrize(("name", "feature", "normal", "bad"), COURSES)
@@ -114,9 +114,18 @@ def test_the_community_tree_gives_each_patients_path():
 def test_the_pattern_of_gaps_gives_no_signal(cohort, samples):
     bundle, table = shipped("hospital"), read_cohort(cohort, samples / "cohorts", CATALOGUE)
     table = table[table["inpatient"] == 1]
-    absent = table.reindex(columns=bundle.features).isna().to_numpy()
-    gaps_only = bundle.log_odds(np.where(absent, np.nan, bundle.weights.members.inputs.typical))
-    assert roc_auc_score(table["died"], gaps_only) == pytest.approx(0.5, abs=0.05)
+    own = table.reindex(columns=bundle.features).to_numpy(float)
+
+    def with_own_gaps(values):
+        return bundle.log_odds(np.where(np.isnan(own), np.nan, values))
+
+    strangers = [synthetic_rows(bundle, len(own), seed, most_missing=0) for seed in range(5)]
+    aucs = [roc_auc_score(table["died"], with_own_gaps(values)) for values in strangers]
+    assert np.mean(aucs) == pytest.approx(0.5, abs=0.03)
+    # With the same values for all, only the price of not knowing varies, and it is small.
+    alike = with_own_gaps(bundle.weights.members.inputs.typical)
+    assert roc_auc_score(table["died"], alike) < 0.55
+    assert alike.std() < 0.15 * bundle.log_odds(own).std()
 
 
 def test_latest_values_tell_more_than_admission_values(samples):

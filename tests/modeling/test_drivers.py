@@ -110,6 +110,12 @@ def test_old_age_is_never_protective(name):
     assert min(ours(bundle, row)[age] for row in rows) > 0
 
 
+def test_hepatitis_is_not_shown_as_protective():
+    for ast in 30, 640:
+        drivers = estimate(shipped("hospital"), age=50, ast=ast, alt=1900).drivers
+        assert next(d.contribution for d in drivers if d.feature == "alt") > -0.05
+
+
 def test_the_autoencoder_names_what_it_cannot_reconstruct():
     bundle = shipped("hospital")
     typical = dict(zip(bundle.features, bundle.weights.members.inputs.typical, strict=True))
