@@ -108,3 +108,19 @@ symptom_class:
         fever or cough: 1
         diarrhea: 2
         pneumonia or dyspnea or respiratory_failure: 3
+
+# No published score, and model-labelled: signs of critical illness that NEWS2 does not read. A model
+# reads few of them, so any one goes in the summary of a low or intermediate band.
+grave_findings:
+  bands: {0: none, 1: present}
+  items:
+    Findings:
+      points:
+        ventilated: 1
+        respiratory_failure: 1
+        mean_arterial_pressure < 60: 1
+        lactate >= 4: 1
+        ph < 7.25: 1
+        potassium >= 6.5: 1
+        urea >= 20: 1
+        crp >= 200: 1

@@ -9,6 +9,8 @@ news2_red_points: 3
 news2_set_hours: 4
 # The community model reads no vital signs. One that scores this much goes in the summary.
 outpatient_vital_points: 2
+# An inpatient's newest vital signs, when older than this, say little about now.
+stale_vitals_hours: 48
 
 most_drivers: 5
 least_contribution: 0.05  # log-odds; anything smaller would read "odds ×1.0"

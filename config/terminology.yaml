@@ -35,6 +35,7 @@ concepts:
     snomed:
       840539006 1119302008 1240751000000100 1240581000000104 882784691000119100 674814021000119106
       880529761000119102 138389411000119105
+  any-coronavirus: {icd10: B34.2 B97.2, snomed: 186747009}  # COVID-19 was once coded so
   suspected-covid: {icd10: U07.2, snomed: 840544004 1240761000000102}
   # These overrule a disease's own code beside them in the same Condition.
   past-illness:
@@ -59,13 +60,14 @@ concepts:
     snomed: 260373001 10828004 11214006 52101004 373066001 410605003 410515003
     loinc: LA11882-0 LA6576-8 LA33-6 LA9633-4
     answer: Y POS DET
-    words: [positive, pos, detected, reactive, present, "yes"]
+    words: [positive, pos, detected, reactive, present, "yes", sars-cov-2 detected,
+            sars-cov-2 rna detected]
   absent:
     snomed: 260415000 260385009 131194007 2667000 373067005 410594000 723511001 410516002
     loinc: LA11883-8 LA6577-6 LA32-8 LA9634-2
     answer: N NEG ND
     words: [negative, neg, not detected, undetected, none detected, non-reactive, nonreactive,
-            absent, "no"]
+            absent, "no", sars-cov-2 not detected, sars-cov-2 rna not detected]
   undetermined:
     snomed: 419984006 82334004 42425007 125154007 455371000124106 261665006
     loinc: LA9663-1 LA11885-3 LA13548-5 LA15841-2 LA4489-6

@@ -10,7 +10,7 @@ from fhir_mapping.conditions import read_problems
 from fhir_mapping.elements import source_of
 from fhir_mapping.encounters import Stay, Visit, present_stay, read_visits
 from fhir_mapping.episode import belongs_to, dated, has_ended, infections, may_be_current
-from fhir_mapping.evidence import find_evidence
+from fhir_mapping.evidence import admitted_for_covid, find_evidence
 from fhir_mapping.observations import file_observations
 from fhir_mapping.record import Record
 from fhir_mapping.searches import ELIGIBILITY_KEYS
@@ -42,6 +42,8 @@ class Case:
         self.evidence = find_evidence(self.record, self.problems, self.filing)
         if self.evidence:
             self.evidence = dated(self.evidence, self.visits)
+        else:
+            self.evidence = admitted_for_covid(self.record)
 
     @cached_property
     def visits(self) -> list[Visit]:

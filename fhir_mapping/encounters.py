@@ -45,7 +45,7 @@ def read_visits(record: Record) -> list[Visit]:
     visits = []
     for encounter in record.by_type["Encounter"]:
         try:
-            visits.append(_visit(record, encounter))
+            visits.append(read_visit(record, encounter))
         except REFUSALS as error:
             record.refuse(encounter, error)
             if not isinstance(error, Unusable) or error.code == "modifier-extension":
@@ -114,7 +114,7 @@ def _superseded(visit: Visit, time: float) -> Visit:
     return structs.replace(visit, end=time, closed=True)
 
 
-def _visit(record: Record, encounter: Resource) -> Visit:
+def read_visit(record: Record, encounter: Resource) -> Visit:
     record.require_ours(encounter)
     record.certainty(encounter)
     status, name = encounter.get("status"), str(encounter.get("id"))

@@ -5,6 +5,7 @@ from math import inf
 from msgspec import Struct, structs
 
 from fhir_mapping.conditions import ENDED_UNDATED
+from fhir_mapping.elements import MALFORMED
 from fhir_mapping.encounters import Stay, Visit
 from fhir_mapping.evidence import Evidence
 from fhir_mapping.record import Record
@@ -97,7 +98,12 @@ def may_be_current(record: Record, evidence: Evidence, stay: Stay | None, as_of:
     since -= record.terminology.rules.current_days * DAY
     if has_ended(evidence.ended, stay, as_of):
         return False
-    return evidence.time is None or (evidence.time.start <= as_of and evidence.time.end >= since)
+    if evidence.time:
+        return evidence.time.start <= as_of and evidence.time.end >= since
+    try:  # it cannot have been diagnosed after it was last written
+        return record.calendar[evidence.resource["meta"]["lastUpdated"]].end >= since
+    except MALFORMED:
+        return True
 
 
 def index_window(

@@ -7,9 +7,18 @@ from msgspec import Struct
 
 from fhir_mapping.chart import Resource
 from fhir_mapping.conditions import Problems, read_problem
-from fhir_mapping.elements import MALFORMED, Element, Unusable, listed, source_of, wording
+from fhir_mapping.elements import (
+    MALFORMED,
+    Element,
+    Unusable,
+    codings_of,
+    listed,
+    source_of,
+    wording,
+)
+from fhir_mapping.encounters import read_visit
 from fhir_mapping.observations import (
-    WITHDRAWN,
+    NO_RESULT,
     Entry,
     Filing,
     answer_of,
@@ -20,8 +29,12 @@ from fhir_mapping.observations import (
 from fhir_mapping.record import REFUSALS, Record
 from fhir_mapping.times import Span
 
-_MENTION = re.compile(r"covid|sars.?cov|2019.?ncov", re.IGNORECASE)
-_NO_RESULT = {"registered", *WITHDRAWN}
+_MENTION = re.compile(r"covid|sars.?cov|2019.?n(cov|ovel)|coronavirus (2|disease)", re.IGNORECASE)
+# Our lists are flat and age. These are the names that LOINC and SNOMED CT give to what they lack.
+_DIRECT_TEST = re.compile(r"\b(RNA|NAA|PCR|gene|Ag|antigen)\b", re.IGNORECASE)
+_OTHER_TEST = re.compile(r"influenza|\b(flu|RSV|Ab|Ig[AGM]|antibod\w+|variant)\b", re.IGNORECASE)
+_CAUSED = re.compile(r"(caused by|due to) (covid|sars|2019|severe acute resp)", re.IGNORECASE)
+_NOT_NOW = re.compile(r"history|post|sequela|chronic|suspect|exposure|risk|vaccin", re.IGNORECASE)
 
 
 class Evidence(Struct, frozen=True):
@@ -54,11 +67,28 @@ def find_evidence(record: Record, problems: Problems, filing: Filing) -> list[Ev
             )
         elif "covid" in problem.names and problem.state == "unreadable":
             found.append(_doubt(problem.resource, None, "cannot be read. Correct the diagnosis."))
-    found += _uncoded_diagnoses(record, problems.uncoded)
+    vague = [each.resource for each in problems.known if "any-coronavirus" in each.names]
+    unlisted = [each for each in problems.other if _is_caused_by_covid(each["code"])]
+    found += _uncoded_diagnoses(record, [*problems.uncoded, *vague, *unlisted])
     found += _uncoded_tests(record, filing.unmapped)
     for name in ("covid-test", "organism-test"):
         for entry in filing.series.pop(name, ()):
             found += _test(record, name, entry)
+    return found
+
+
+def admitted_for_covid(record: Record) -> list[Evidence]:
+    """A reason for admission is no confirmed diagnosis, but in that stay it rules none out."""
+    found, meaning = [], record.terminology.codes.meaning
+    for encounter in record.by_type["Encounter"]:
+        try:
+            if any("covid" in meaning(each).names for each in encounter.get("reasonCode", ())):
+                visit = read_visit(record, encounter)
+                if visit.kind != "outpatient":
+                    advice = "gives it as its reason. Record the diagnosis or the test."
+                    found.append(_doubt(encounter, visit.start, advice, visit.end))
+        except REFUSALS as error:
+            record.refuse(encounter, error)
     return found
 
 
@@ -93,9 +123,32 @@ def _test(record: Record, name: str, entry: Entry) -> list[Evidence]:
         record.refuse(resource, error)
         if isinstance(error, Unusable) and error.code == "other-subject":
             return []
-        if name == "organism-test" or str(resource.get("status")) in _NO_RESULT:
+        if name == "organism-test" or str(resource.get("status")) in NO_RESULT:
             return []
         return [_doubt(resource, time, "cannot be read. Correct the test, or map its result code.")]
+
+
+def _is_caused_by_covid(code: Element) -> bool:
+    try:
+        text = wording(code)
+    except MALFORMED:
+        return False
+    return bool(_CAUSED.search(text)) and not _NOT_NOW.search(text)
+
+
+def _may_be_covid(record: Record, condition: Resource) -> bool:
+    """By its text, or by a code of COVID-19 whose system is left out or misspelt."""
+    code, codes = condition.get("code") or {}, record.terminology.codes
+    text = wording(code)
+    if _MENTION.search(text) or any(
+        "covid" in codes.lookup(system, coding.get("code", "")).names
+        for coding in codings_of(code)
+        for system in ("icd10", "snomed")
+    ):
+        return True
+    if not text and not codes.knows_system(code):
+        record.unreadable.append(condition)
+    return False
 
 
 def _uncoded_diagnoses(record: Record, conditions: list[Resource]) -> list[Evidence]:
@@ -103,10 +156,7 @@ def _uncoded_diagnoses(record: Record, conditions: list[Resource]) -> list[Evide
     found = []
     for condition in conditions:
         try:
-            text = wording(condition.get("code") or {})
-            if not text:
-                record.unreadable.append(condition)
-            if _MENTION.search(text):
+            if _may_be_covid(record, condition):
                 problem = read_problem(record, condition, frozenset())
                 if problem.state == "present":
                     advice = "mentions COVID-19 but has no known code. Code it, or map its code."
@@ -134,7 +184,11 @@ def _uncoded_tests(record: Record, unmapped: list[Resource]) -> list[Evidence]:
 
 
 def _names_covid(record: Record, code: Element) -> bool:
-    return not record.terminology.codes.knows_system(code) and bool(_MENTION.search(wording(code)))
+    text = wording(code)
+    if not _MENTION.search(text):
+        return False
+    direct = _DIRECT_TEST.search(text) and not _OTHER_TEST.search(text)
+    return bool(direct) or not record.terminology.codes.knows_system(code)
 
 
 def _doubt(resource: Resource, time: Span | None, advice: str, ended: float = inf) -> Evidence:

@@ -4,6 +4,7 @@ from math import inf
 
 from msgspec import Struct
 
+from fhir_mapping.blind_spots import NO_HISTORY, UNCODED_HISTORY
 from fhir_mapping.chart import Resource
 from fhir_mapping.conditions import ENDED_UNDATED, Problem, Problems
 from fhir_mapping.elements import Unusable, listed, source_of
@@ -45,11 +46,9 @@ def chronic_diseases(record: Record, problems: Problems, window: Window, as_of: 
     unread = len(problems.uncoded) + problems.unreadable
     assumption, absent = None, {}
     if not record.chart.proves_absence("conditions"):
-        assumption = (
-            "The list of conditions is missing or incomplete, so other diseases are unknown."
-        )
-    elif unread > len(problems.known) + len(problems.other):
-        assumption = "Most conditions have no known code, so other diseases are unknown."
+        assumption = NO_HISTORY
+    elif unread > len(problems.other) + sum("covid" not in each.names for each in problems.known):
+        assumption = UNCODED_HISTORY  # a coded COVID-19 says nothing of how the history is kept
     else:
         absent = dict.fromkeys(diagnoses, _NOT_LISTED)
         if unread:
@@ -79,10 +78,12 @@ def _known_at_index(
     if began.end < window.index.start - record.terminology.look_back[name]:
         raise Unusable("too-old", "It began too long ago to be current.")
     # Histories are written down after arrival. Only a stated onset marks an early complication.
-    strict = codes.complication and began is problem.onset
+    acute = codes.complication and f"chronic:{name}" not in problem.names
+    strict = acute and began is problem.onset
     if began.start <= (window.index.end if strict else window.closes):
         return True
-    if codes.complication or problem.onset is began:
+    # A pregnancy, or dialysis begun in this stay, still needs its caution.
+    if (acute or problem.onset is began) and name not in record.terminology.rules.cautions:
         raise Unusable("complication", "It began during this illness, so it is no comorbidity.")
     return False
 

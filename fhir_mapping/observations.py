@@ -20,6 +20,7 @@ from fhir_mapping.times import Span
 # A resource, the part of it that holds the value (itself or a component), and that part's code.
 Entry = tuple[Resource, Element, Concept]
 WITHDRAWN = {"cancelled", "entered-in-error"}
+NO_RESULT = {"registered", "in-progress", "stopped", *WITHDRAWN}
 _FINAL = {"final", "amended", "corrected", "completed"}
 
 
@@ -183,7 +184,8 @@ def require_valid(record: Record, resource: Resource) -> bool:
         return False
     if status == "preliminary":
         return True
-    raise Unusable("status", f"Its status is {str(status)[:30] if status else 'missing'}.")
+    code = "status" if status in NO_RESULT else "no-status"
+    raise Unusable(code, f"Its status is {str(status)[:30] if status else 'missing'}.")
 
 
 def answer_of(record: Record, element: Element) -> frozenset[str]:
@@ -215,7 +217,8 @@ def _device(record: Record, entry: Entry) -> Reading:
         for number, name in reversed(list(enumerate(record.terminology.oxygen.devices))):
             if name in answer or name in concept.names:
                 return Reading(number, resource)
-    raise Unusable("no-value", "It names no oxygen device that is known.")
+    code = "unknown-device" if has_value(element) and not answer else "no-value"
+    raise Unusable(code, "It names no oxygen device that is known.")
 
 
 def _onset_date(record: Record, entry: Entry) -> Reading:

@@ -1,6 +1,7 @@
 """The oxygen support that goes with a saturation. Unknown support is never room air."""
 
 from itertools import pairwise
+from math import inf
 
 from msgspec import structs
 
@@ -23,14 +24,40 @@ def pair_support(timeline: Timeline, picked: Picked, until: float) -> None:
     if saturation := picked.get("spo2"):
         stated = _support_of(timeline, saturation, until)
     else:
-        time = max((reading.at for reading in alone.values()), default=0)
-        stated = {name: reading for name, reading in alone.items() if reading.at == time}
-    picked |= _interpret(timeline.record.terminology.oxygen, stated)
+        stated = _last_of(alone)
+    support = _interpret(timeline.record.terminology.oxygen, stated)
+    given = support.get("on_oxygen")
+    # A default FiO2 of 21 beside a flow or device that could not be read is no proof of room air.
+    if given and (given.value or all(given.at not in timeline.faults.get(n, ()) for n in SUPPORT)):
+        picked |= support
     # Ventilation matters whether or not a saturation was taken on it.
     if DEVICE in alone and "ventilated" not in picked:
         device = {DEVICE: alone[DEVICE]}
         if ventilated := _interpret(timeline.record.terminology.oxygen, device).get("ventilated"):
             picked["ventilated"] = ventilated
+
+
+def unpaired_oxygen(timeline: Timeline, latest: Picked) -> Picked:
+    """The support charted last, if it is more than what goes with the newest saturation."""
+    terminology, saturation = timeline.record.terminology, latest.get("spo2")
+    if not saturation:
+        return {}
+    since = saturation.at - terminology.look_back["fio2"]
+    stated = {n: r for n in SUPPORT if n in timeline and (r := timeline[n].newest(since, inf))}
+    support = _interpret(terminology.oxygen, _last_of(stated))
+    given, paired = support.get("on_oxygen"), latest.get("on_oxygen")
+    if not given or not given.value or (paired and paired.at >= given.at):
+        return {}
+    if paired and paired.value:
+        fio2, before = support.get("fio2"), latest.get("fio2")
+        if not fio2 or (before and fio2.value <= before.value):
+            return {}
+    return support
+
+
+def _last_of(stated: Picked) -> Picked:
+    last = max((reading.at for reading in stated.values()), default=0)
+    return {name: reading for name, reading in stated.items() if reading.at == last}
 
 
 def _support_of(timeline: Timeline, saturation: Reading, until: float) -> Picked:
@@ -45,10 +72,9 @@ def _support_of(timeline: Timeline, saturation: Reading, until: float) -> Picked
     margin = rules.same_time_minutes * MINUTE
     since = time - rules.oxygen_lasts_hours * HOUR
     before = {each.name: found for each in series if (found := each.newest(since, time))}
-    if before:
-        last = max(found.at for found in before.values())
-        before = {name: found for name, found in before.items() if found.at == last}
-        if time - last <= margin or _on_oxygen(rules, before):
+    if before := _last_of(before):
+        recent = all(time - found.at <= margin for found in before.values())
+        if recent or _on_oxygen(rules, before):
             return before
     soon = min(time + margin, until)
     after = {each.name: found for each in series if (found := each.first(time, soon))}

@@ -3,21 +3,21 @@
 from datetime import datetime
 from math import inf
 
-from fhir_mapping import history, patient, selection
+from msgspec.structs import replace
+
+from fhir_mapping import blind_spots, history, patient, selection
 from fhir_mapping.case import OTHER_VERSION, Case, Current, Declined
 from fhir_mapping.chart import Chart
 from fhir_mapping.elements import MALFORMED, source_of
-from fhir_mapping.encounters import hospital_stays, known_to_be_outside
+from fhir_mapping.encounters import hospital_stays, known_to_be_outside, present_stay
 from fhir_mapping.episode import index_window
 from fhir_mapping.observations import refile_by_value, time_of
-from fhir_mapping.oxygen import Picked
+from fhir_mapping.oxygen import Picked, unpaired_oxygen
 from fhir_mapping.record import Record
 from fhir_mapping.terminology import Terminology
 from fhir_mapping.timeline import Timeline
 from fhir_mapping.times import DAY, HOUR, Span
 from modeling.presentation import Presentation, Setting, Value, Values
-
-_OBSERVATION_SEARCHES = {"labs": "laboratory results", "vitals": "vital signs"}
 
 
 def present(
@@ -27,7 +27,21 @@ def present(
     case, now = Case(chart, terminology), as_of.timestamp()
     if case.death_by(now):
         return _declined(case.record, as_of, Declined("not-eligible", "The patient has died."))
-    return presentation_of(case, case.episode_at(now), as_of, course=course)
+    episode = case.episode_at(now)
+    if isinstance(episode, Current) or episode.eligibility != "insufficient-data":
+        return presentation_of(case, episode, as_of, course=course)
+    # Whether or not it is COVID-19, the card must not hide this patient's vital signs.
+    possible = Current(Span(now, now), now, present_stay(case.record, case.visits, now))
+    read = presentation_of(case, possible, as_of, course=False)
+    if read.eligibility == "not-eligible":
+        return read
+    return replace(
+        read,
+        eligibility="insufficient-data",
+        reason=episode.reason,
+        index_time=None,
+        assumptions=(),
+    )
 
 
 def presentation_of(
@@ -45,8 +59,13 @@ def presentation_of(
     assumptions: list[str] = []
     timeline, setting = _timeline_and_setting(case, episode, now, assumptions)
     window = timeline.window
-    truncated = any(chart.searches.get(key) == "partial" for key in _OBSERVATION_SEARCHES)
+    truncated = any(chart.searches.get(key) == "partial" for key in ("labs", "vitals"))
     first, last = selection.at_index(timeline, truncated), selection.newest(timeline, now)
+    if oxygen := unpaired_oxygen(timeline, last):
+        assumptions.append(blind_spots.UNPAIRED_OXYGEN)
+        if oxygen["on_oxygen"].at > last["spo2"].at:  # NEWS2 counts it; FiO2 stays with its SpO2
+            last.pop("oxygen_flow", None)
+            last |= {name: reading for name, reading in oxygen.items() if name != "fio2"}
     diseases = history.chronic_diseases(record, case.problems, window, now)
     background = {
         "age": age,
@@ -64,9 +83,7 @@ def presentation_of(
     assumptions += filter(
         None, [diseases.assumption, OTHER_VERSION if record.other_version else None]
     )
-    for key, words in _OBSERVATION_SEARCHES.items():
-        if chart.searches.get(key, "unknown") == "unknown":
-            assumptions.append(f"The {words} could not be retrieved.")
+    assumptions += blind_spots.in_observations(timeline, last)
     for resource in (*case.filing.unmapped, *case.problems.other, *case.problems.uncoded):
         if record.is_ours(resource):
             record.set_aside(resource, "unmapped-code", "Its code is not that of a feature.")

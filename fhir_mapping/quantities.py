@@ -11,6 +11,7 @@ from fhir_mapping.chart import Resource
 from fhir_mapping.codes import Concept
 from fhir_mapping.elements import MALFORMED, Element, Unusable, listed
 from fhir_mapping.terminology import Terminology
+from modeling.catalogue import Feature
 from modeling.units import UnknownUnit, checked
 
 UCUM = "http://unitsofmeasure.org"
@@ -94,9 +95,23 @@ def read_number(
         reading.charted = f"{comparator or ''}{value:g} {scale.unit}".strip()
         if scale.factor < 0 and comparator:
             reading.comparator = comparator.translate(_MIRRORED)
+    if reading.comparator:
+        _require_telling_bound(feature, codes.least_bound, number, reading.comparator)
     for note in scale.notes:
         reading.add_note(note)
     return reading
+
+
+def _require_telling_bound(feature: Feature, least: float | None, number: float, sign: str) -> None:
+    """A model reads a bound as its number, and would take a D-dimer of ">500" for a normal one."""
+    low, high = feature.usual or (inf, -inf)
+    if sign[0] == ">":
+        reassuring = feature.direction == "higher" and (number <= high or number < (least or -inf))
+    else:
+        reassuring = feature.direction == "lower" and number >= low
+    if reassuring:
+        reason = f"{feature.label} is given only as {sign}{number:g}, which may hide any severity."
+        raise Unusable("only-a-bound", reason)
 
 
 def unit_fits(terminology: Terminology, name: str, element: Element, concept: Concept) -> bool:

@@ -26,6 +26,11 @@ from modeling.units import UnusableValue
 
 # What a reader raises for one resource. `Record.refuse` takes any of them.
 REFUSALS = (Unusable, UnusableValue, *MALFORMED)
+# The refusals of a result that a clinician can see, and would expect to have been used.
+FAULTS = {
+    "unknown-unit", "implausible-value", "not-a-number", "ambiguous-code", "malformed", "undated",
+    "no-status", "unknown-device", "only-a-bound",
+}  # fmt: skip
 _CERTAINTIES = {"present", "absent", "unconfirmed", "undetermined"}
 _LISTED_PER_CODE = 25  # a lifetime's chart has thousands of results that are not ours
 

@@ -87,6 +87,7 @@ def _feature_codes(codes: FeatureCodes) -> str:
         lines.append(f"Not ICD-10: {' '.join(codes.not_icd10)}")
     special = {
         "Even if resolved": codes.lasting,
+        "Never a complication": codes.chronic,
         "Absent": codes.absent,
         "Opposite": codes.opposite,
     }

@@ -46,6 +46,8 @@ class FeatureCodes(CodeList):
     absent: CodeList | None = None  # answers that deny this feature in particular
     opposite: CodeList | None = None  # questions whose "no" is this feature's "yes"
     lasting: CodeList | None = None
+    chronic: CodeList | None = None
+    least_bound: float | None = None  # a result of "above" anything less is set aside
     complication: bool = False
     look_back_days: PositiveFloat | None = None
 

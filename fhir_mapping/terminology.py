@@ -118,6 +118,7 @@ def _add_shipped_codes(terminology: Terminology) -> None:
         add(feature.absent, concept(f"absent:{name}"))
         add(feature.opposite, concept(name, basis="opposite"))
         add(feature.lasting, concept(name) | concept(f"lasting:{name}"))
+        add(feature.chronic, concept(name) | concept(f"chronic:{name}"))
         for prefix in feature.not_icd10:
             table.add_icd_exception(prefix, name)
         for basis, loincs in feature.by_basis.items():

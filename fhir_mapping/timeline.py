@@ -2,6 +2,7 @@
 
 import weakref
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from math import inf
 
@@ -9,21 +10,24 @@ from fhir_mapping.chart import Resource
 from fhir_mapping.conditions import Problem
 from fhir_mapping.elements import MALFORMED, source_of
 from fhir_mapping.episode import Window
-from fhir_mapping.observations import Entry, Filing, read_entry, time_of
+from fhir_mapping.observations import WITHDRAWN, Entry, Filing, read_entry, time_of
 from fhir_mapping.quantities import Reading
-from fhir_mapping.record import REFUSALS, Record
+from fhir_mapping.record import FAULTS, REFUSALS, Record, explain
 from fhir_mapping.terminology import DEVICE
 from fhir_mapping.times import DAY, HOUR
 
 _LOOKS_BACK_LIKE = {DEVICE: "fio2", "symptom-onset": "fever"}
 _PRESSURES = {"systolic_bp": "diastolic_bp", "diastolic_bp": "systolic_bp"}
+# By feature, the times of results that a clinician can see but we could not use.
+Faults = defaultdict[str, set[float]]
 
 
 class Series:
     """One feature's entries by time. An entry is read when first asked for, and only once."""
 
-    def __init__(self, record: Record, name: str, since: float) -> None:
+    def __init__(self, record: Record, name: str, since: float, faults: Faults) -> None:
         self.record = record
+        self._faults = faults
         self.name = name
         self.feature = record.terminology.catalogue.get(name)
         self.since = since  # anything older is of no use
@@ -85,19 +89,18 @@ class Series:
                 try:
                     reading = read_entry(self.record, self.name, entry)
                 except REFUSALS as error:
-                    self.set_aside(entry[0], error)
+                    self.report(entry[0], *explain(error), time)
                     continue
                 span = time_of(self.record, entry[0])
                 reading.at, reading.time = time, span.start if span else None
                 readings.append(reading)
         return readings
 
-    def set_aside(self, resource: Resource, error: Exception) -> None:
-        self.record.refuse(resource, error, self.name if self.feature else "")
-
-    def report(self, resource: Resource, code: str, reason: str) -> None:
+    def report(self, resource: Resource, code: str, reason: str, time: float = -inf) -> None:
         if not self.record.is_ours(resource):
             code, reason = "other-subject", "It is about someone else."
+        elif code in FAULTS and str(resource.get("status")) not in WITHDRAWN:
+            self._faults[self.name].add(time)
         self.record.set_aside(resource, code, reason, self.name if self.feature else "")
 
     def _choose(self, readings: list[Reading]) -> Reading | None:
@@ -131,7 +134,7 @@ class Series:
         if (difference if self.name == "systolic_bp" else -difference) > 0:
             return True
         reason = "The systolic pressure is not above the diastolic."
-        self.report(reading.resource, "implausible-value", reason)
+        self.report(reading.resource, "implausible-value", reason, reading.at)
         return False
 
 
@@ -150,6 +153,7 @@ class Timeline(dict[str, Series]):
         self.record = record
         self.window = window
         self.as_of = as_of
+        self.faults: Faults = defaultdict(set)
         longest = record.terminology.rules.look_back_hours["lab"] * HOUR
         self._in_this_stay = max(window.stay_opens, window.opens - longest)
         self.resolved: list[tuple[str, Problem]] = []  # symptoms that have ended since
@@ -171,7 +175,7 @@ class Timeline(dict[str, Series]):
         if name not in self:
             look_back = self.record.terminology.look_back[_LOOKS_BACK_LIKE.get(name, name)]
             since = min(self.window.opens - look_back, self._in_this_stay)
-            self[name] = Series(self.record, name, since)
+            self[name] = Series(self.record, name, since, self.faults)
         return self[name]
 
     def _add_entries(self, series: Series, entries: list[Entry], undated_at: float | None) -> None:
@@ -185,7 +189,7 @@ class Timeline(dict[str, Series]):
                 text = resource.get("effectiveDateTime")
                 span = calendar[text] if text else time_of(record, resource)
             except MALFORMED as error:
-                series.set_aside(resource, error)
+                series.report(resource, *explain(error))
                 continue
             if span is not None:
                 time, end = span

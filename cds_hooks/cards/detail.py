@@ -6,6 +6,7 @@ from datetime import tzinfo
 
 from cds_hooks.cards import wording
 from cds_hooks.cards.policy import CardRules
+from fhir_mapping.record import FAULTS
 from modeling.assessment import Assessment, Estimate, ModelFacts
 from modeling.bedside.results import Score
 from modeling.catalogue import Catalogue
@@ -13,7 +14,6 @@ from modeling.presentation import Presentation
 
 NOT_LOW_RISK = "**This does not mean that the risk is low.**"
 
-_FAULTS = {"unknown-unit", "implausible-value", "not-a-number", "ambiguous-code", "malformed"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#]|^[-+=]")
 _LIST_NUMBER = re.compile(r"\d+(?=[.)](?: |$))")
 _BARE_LINK = re.compile(r":/|[Ww][Ww][Ww]\.|@")
@@ -34,7 +34,7 @@ def unreadable(assessment: Assessment, catalogue: Catalogue) -> dict[str, str]:
     faults = {
         (name, each.code)
         for each in assessment.presentation.ignored
-        if each.code in _FAULTS and (name := each.feature)
+        if each.code in FAULTS and (name := each.feature)
         if name in inputs or catalogue[name].group == "vital"
     }
     return dict(sorted(faults))
@@ -69,6 +69,8 @@ class Detail:
             f"(range {escaped(wording.risk_range(worse))}) among {population}."
             + ("" if model.recalibrated else " Your site's rate may differ.")
         )
+        if unscored := self.unscored(assessment):
+            yield f"**Abnormal, and not in this estimate:** {escaped(unscored)}."
         first = wording.capital(wording.first_values(presentation))
         if not assessment.at_index or not assessment.latest:
             yield f"{first}, {self._when(worse, presentation)}."
@@ -103,24 +105,29 @@ class Detail:
             yield "\n".join(lines)
 
     def _bedside(self, assessment: Assessment) -> Iterator[str]:
-        if not (scores := assessment.bedside):
+        presentation, scores = assessment.presentation, assessment.bedside
+        if not scores or not presentation.at_index:  # nothing was read
             return
-        presentation = assessment.presentation
         line = f"**{wording.news2_total(scores.news2)}**{self.news2_basis(scores.news2)}"
-        if four_c := scores.four_c:
+        if (four_c := scores.four_c) and presentation.index_time:
             which = f" {wording.first_values(presentation)}" if presentation.latest else ""
             line = f"**4C {wording.points(four_c.low, four_c.high)}** of 21{which} · {line}"
         yield line
-        if presentation.setting == "community" and (
-            abnormal := wording.scoring_vitals(scores.news2, 1)
-        ):
-            values = presentation.latest or presentation.at_index
-            vitals = escaped(wording.findings(abnormal, values, self._catalogue))
-            yield f"**Abnormal vitals**, not in the estimate: {vitals}."
+
+    def unscored(self, assessment: Assessment) -> str:
+        """What is abnormal in the chart but no input of the model, as plain text."""
+        presentation, scores, model = assessment.presentation, assessment.bedside, assessment.model
+        if not scores or not model:
+            return ""
+        outpatient = presentation.setting == "community"
+        names = [*(wording.scoring_vitals(scores.news2, 1) * outpatient), *scores.grave_findings]
+        values = presentation.latest or presentation.at_index
+        unread = [name for name in names if name not in model.inputs]
+        return wording.findings(unread, values, self._catalogue)
 
     def news2_basis(self, news2: Score) -> str:
         missing = news2.undecided
-        if len(missing) == len(news2.items):
+        if not wording.has_vitals(news2):
             return " (no vitals)"
         basis = []
         if news2.time and news2.oldest:
@@ -144,7 +151,7 @@ class Detail:
                 unusual = wording.names(estimate.anomaly.worst[:most], catalogue)
                 yield f"Unlike most survivors' charts{unusual and ' in '}{unusual}."
             elif not estimate.thin:  # with few values that would be empty comfort
-                yield "No unusual combination of values."
+                yield "The model has seen similar combinations of values."
             if outside := estimate.outside[:most]:
                 yield f"Outside the training data: {wording.findings(outside, values, catalogue)}."
             if missing := wording.names(estimate.missing[:most], catalogue):

@@ -52,6 +52,7 @@ class CardRules(Strict):
     news2_red_points: int
     news2_set_hours: float
     outpatient_vital_points: int
+    stale_vitals_hours: float
     most_drivers: int
     least_contribution: float
     most_named: int

@@ -1,6 +1,9 @@
 """The card's one line. Many EHRs show nothing else, so it holds the whole message."""
 
+import re
+
 from cds_hooks.cards import wording
+from cds_hooks.cards.caveats import data_gaps, grave_findings, is_mild
 from cds_hooks.cards.policy import CardRules
 from cds_hooks.cards.topics import Topic
 from modeling.assessment import Assessment, Estimate
@@ -18,12 +21,14 @@ def summary(assessment: Assessment, topic: Topic, catalogue: Catalogue, rules: C
     estimate = assessment.worse
     if not estimate:
         reason = " ".join((assessment.reason or "").split()).rstrip(".")
-        needed = [f": {reason}"] if reason else []
+        cause = re.split("[.:] ", reason)[0]
+        needed = [f": {reason}", f": {cause}"] if reason else []
         alert = [f"{wording.capital(form)}; " for form in vitals]
         return _fit([alert, [NOT_SCORED], [*needed, ": the detail says what is needed"]])
     unusual = ["the chart is unusual, so risk may be higher", "unusual chart"]
-    alerts = [each for each in (vitals, unusual if topic.risk == "LowUnusual" else []) if each]
-    mild = estimate.band in ("low", "intermediate")
+    caveats = _caveats(assessment, topic, catalogue, rules)
+    alerts = [each for each in (vitals, caveats, unusual * (topic.risk == "LowUnusual")) if each]
+    mild = is_mild(assessment)
     return _fit(
         [
             [_risk(assessment, estimate)],
@@ -40,7 +45,11 @@ def _risk(assessment: Assessment, estimate: Estimate) -> str:
         size = f"{wording.per_hundred(estimate.probability)}%"
     else:
         size = wording.rank(estimate.percentile)
-    which = " on latest values" if estimate is assessment.latest else ""
+    which = ""
+    if estimate is assessment.latest:
+        which = " on latest values"
+    elif assessment.latest and assessment.latest.band != estimate.band:
+        which = " on first values"
     return f"COVID-19 mortality risk: {wording.band_name(estimate.band)} ({size}){which}"
 
 
@@ -57,6 +66,15 @@ def _vitals(assessment: Assessment, topic: Topic, catalogue: Catalogue, rules: C
     if topic.news2_alert:
         return [f"{total} with a red score: {abnormal}", f"{total}, red score"]
     return [f"abnormal vitals: {abnormal}", "abnormal vitals"]
+
+
+def _caveats(
+    assessment: Assessment, topic: Topic, catalogue: Catalogue, rules: CardRules
+) -> Clause:
+    if not topic.caveat:
+        return []
+    caveats = grave_findings(assessment, catalogue) + data_gaps(assessment, rules)
+    return [", ".join(caveats), caveats[0], "see detail"]
 
 
 def _led_by(

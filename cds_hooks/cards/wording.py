@@ -47,7 +47,8 @@ def odds(contribution: float) -> str:
 
 def moment(time: datetime, zone: tzinfo) -> str:
     local = time.astimezone(zone)
-    return f"{local.day} {local:%b %Y %H:%M %Z}"
+    day = f"{local.day} {local:%b %Y}"  # a bare date is held as its midnight
+    return f"{day} {local:%H:%M %Z}" if local.hour or local.minute or local.second else day
 
 
 def first_values(presentation: Presentation) -> str:
@@ -108,7 +109,13 @@ def news2_total(news2: Score) -> str:
     """With parameters missing the total is only a floor, and must read as one."""
     if not news2.undecided:
         return f"NEWS2 {news2.low}"
-    return f"NEWS2 at least {news2.low}" if news2.low else "NEWS2 unknown"
+    if news2.low:
+        return f"NEWS2 at least {news2.low}"
+    return "NEWS2 incomplete" if has_vitals(news2) else "NEWS2 unknown"
+
+
+def has_vitals(news2: Score) -> bool:
+    return len(news2.undecided) < len(news2.items)
 
 
 def scoring_vitals(news2: Score, least: int) -> list[str]:

@@ -55,6 +55,7 @@ def blueprint(config: Path, links: Links, models: Models, zone: tzinfo) -> Bluep
             summary=summary(assessment, topic, catalogue, rules),
             topic=topic,
             notes=list(detail.notes(assessment)),
+            unscored=detail.unscored(assessment),
             news2_basis=detail.news2_basis,
             waterfall=figures.waterfall(estimate, values, catalogue, rules.least_contribution),
             course=figures.course(assessment, bundle),

@@ -343,6 +343,7 @@ crp:
   direction: higher
   units: {mg/L: 1, nmol/L: 0.105}
   chart:
+    least_bound: 100  # high-sensitivity assays stop at ">10" or ">20", under most inpatients
     loinc: 1988-5 48421-2 76485-2 30522-7 71426-1 76486-0
 
 procalcitonin:

@@ -32,7 +32,7 @@ pregnancy:
   group: history
   kind: flag
   chart:
-    icd10: Z33.1 Z34 Z3A O09 O98.5
+    icd10: Z33.1 Z34 Z3A O09 O24.41 O30 O98.5 O99.51
     snomed: 77386006 72892002 47200007
     loinc: 82810-3
     absent:

@@ -32,3 +32,4 @@ class BedsideScores(Struct, frozen=True):
     four_c: Score | None  # None outside hospital, where it does not apply
     curb65: Score
     symptom_class: str | None  # mild, severe or critical; None with no such symptom recorded
+    grave_findings: tuple[str, ...]  # features, on the latest values

@@ -16,6 +16,7 @@ from modeling.presentation import Presentation, Values
 
 # A result of "<50" lies under a limit of 50, not on it.
 _INSIDE_BOUND: dict[str | None, float] = {"<": -1e-6, ">": 1e-6}
+_FAR_END = {"<": -math.inf, ">": math.inf}  # it could lie anywhere up to here, which makes a range
 
 
 def load_bedside(config: Path, catalogue: Catalogue) -> BedsideTables:
@@ -28,13 +29,15 @@ def load_bedside(config: Path, catalogue: Catalogue) -> BedsideTables:
 
 
 def bedside_scores(presentation: Presentation, tables: BedsideTables) -> BedsideScores:
-    first = presentation.at_index
+    first, latest = presentation.at_index, presentation.latest or presentation.at_index
+    grave = _score(tables.grave_findings, latest)
     symptoms = _score(tables.symptom_class, first)
     return BedsideScores(
-        news2=_score(tables.news2, presentation.latest or first),
+        news2=_score(tables.news2, latest),
         four_c=None if presentation.setting == "community" else _score(tables.four_c, first),
         curb65=_score(tables.curb65, first),
         symptom_class=symptoms.band if symptoms.low else None,
+        grave_findings=tuple([name for item in grave.items if item.low for name in item.inputs]),
     )
 
 
@@ -51,8 +54,14 @@ def _score(table: Table, values: Values) -> Score:
             before, after = read[old].time, read[new].time
             if before and after and before < after:
                 del read[old]
-    score = table.score(
-        {name: each.value + _INSIDE_BOUND.get(each.comparator, 0) for name, each in read.items()}
-    )
+    near = {name: each.value + _INSIDE_BOUND.get(each.comparator, 0) for name, each in read.items()}
+    score = table.score(near)
+    if far := {
+        name: _FAR_END[each.comparator[0]] for name, each in read.items() if each.comparator
+    }:
+        pairs = zip(score.items, table.score(near | far).items, strict=True)
+        score = table.total(
+            tuple(replace(a, low=min(a.low, b.low), high=max(a.high, b.high)) for a, b in pairs)
+        )
     times = [each.time for each in read.values() if each.time]
     return replace(score, time=max(times), oldest=min(times)) if times else score

@@ -97,7 +97,9 @@ class Table(Strict):
 
     def score(self, values: Mapping[str, float]) -> Score:
         """`values` has no entry for what was not recorded."""
-        items = tuple([item.read(label, values) for label, item in self.items.items()])
+        return self.total(tuple([item.read(label, values) for label, item in self.items.items()]))
+
+    def total(self, items: tuple[Points, ...]) -> Score:
         low, high = sum([item.low for item in items]), sum([item.high for item in items])
         return Score(low, high, self.bands[max(at for at in self.bands if at <= low)], items)
 
@@ -107,3 +109,4 @@ class BedsideTables(Strict):
     news2: Table
     curb65: Table
     symptom_class: Table
+    grave_findings: Table

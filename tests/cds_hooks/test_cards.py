@@ -61,7 +61,7 @@ def test_a_whole_card():
         "",
         "**4C 11–12** of 21 · **NEWS2 0** (1 Mar 2024 08:15 UTC)",
         "",
-        "- No unusual combination of values.",
+        "- The model has seen similar combinations of values.",
         "- Missing: lymphocytes, D-dimer, AST and 2 more.",
         "",
         "Model: hospital v1. Informs clinical judgement; not for treatment or rationing decisions.",
@@ -93,7 +93,7 @@ def test_the_card_follows_the_worse_estimate_and_shows_both():
     assert "Latest (not validated), 3 Mar 2024 15:15 CET: very high" in worsening["detail"]
     assert "Oxygen saturation 94%" in worsening["detail"]
     improving = card(assessment(estimate("high"), estimate("low"), newer={"spo2": 99}))
-    assert improving["summary"] == "COVID-19 mortality risk: high (92nd percentile)"
+    assert improving["summary"] == "COVID-19 mortality risk: high (92nd percentile) on first values"
 
 
 def test_a_truncated_search_is_not_called_the_presentation():
@@ -144,8 +144,11 @@ def test_a_policy_that_runs_backwards_is_refused(policy):
 @pytest.mark.parametrize(
     ("chart", "said"),
     [
-        ({}, "**NEWS2 unknown** (no vitals)"),
-        ({"heart_rate": 70}, "**NEWS2 unknown** (1 Mar 2024 08:15 UTC; 6 of 7 parameters missing)"),
+        ({"age": 40}, "**NEWS2 unknown** (no vitals)"),
+        (
+            {"heart_rate": 70},
+            "**NEWS2 incomplete** (1 Mar 2024 08:15 UTC; 6 of 7 parameters missing)",
+        ),
         ({"heart_rate": 95}, "**NEWS2 at least 1**"),
         ({k: v for k, v in NORMAL_VITALS.items() if k != "spo2"}, "missing SpO2)"),
     ],
@@ -175,7 +178,6 @@ def test_what_qualifies_an_estimate_is_said():
     assert "few data" in written["summary"]
     assert "4C" not in written["detail"]
     for line in (
-        "**Abnormal vitals**, not in the estimate: heart rate 95/min.",
         "- Unlike most survivors' charts in age.",
         "- Outside the training data: age 109 years.",
         "- Few data, so a wider range. Missing: urea.",

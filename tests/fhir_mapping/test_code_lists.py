@@ -23,7 +23,7 @@ def shipped(system):
     lists += [device.codes for device in oxygen.devices.values()]
     extra = []
     for codes in TERMINOLOGY.features.values():
-        lists += filter(None, [codes, codes.absent, codes.opposite, codes.lasting])
+        lists += filter(None, [codes, codes.absent, codes.opposite, codes.lasting, codes.chronic])
         if system == "loinc":
             extra += [*codes.scale, *codes.notes, *sum(codes.by_basis.values(), ())]
         if system == "icd10":

@@ -127,9 +127,9 @@ def test_any_abatement_ends_a_condition(abatement):
 
 
 def test_text_alone_is_reported_and_never_classified():
-    assert set_aside(condition({"text": "Asthma"}, None, onsetString="childhood")) == {
-        "unmapped-code"
-    }
+    asthma = condition({"text": "Asthma"}, None, onsetString="childhood")
+    assert reasons(inpatient(asthma)) == {"unmapped-code"}
+    assert "asthma" not in values(asthma)  # neither present nor absent
 
 
 def test_a_cause_of_death_is_no_comorbidity():
@@ -238,8 +238,10 @@ def test_a_name_matches_nothing(code, text, unit):
 def test_every_coding_is_scanned_and_the_status_counts():
     code = codings(coded("T", "urn:local"), "8310-5")
     assert added(observation(code, 39, "Cel")) == {"temperature": 39}
-    for status in ("entered-in-error", "cancelled", "registered", "unknown", None):
+    for status in ("entered-in-error", "cancelled", "registered"):
         assert set_aside(observation(code, 39, "Cel", status=status)) == {"status"}
+    for status in ("unknown", None):
+        assert set_aside(observation(code, 39, "Cel", status=status)) == {"no-status"}
     early = observation(code, 40, "Cel", status="preliminary")
     assert inpatient(early).at_index["temperature"].note == "preliminary"
     assert added(early, observation(code, 39, "Cel", status="corrected")) == {"temperature": 39}

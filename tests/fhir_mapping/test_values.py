@@ -71,7 +71,7 @@ def test_d_dimer_needs_one_clear_basis():
     [
         ({"valueString": "142 mg/L"}, 142, None),
         ({"valueString": "< 0.5mg/dL"}, 5, "<"),
-        ({"valueString": "≥ 30,5 mg/L"}, 30.5, ">="),
+        ({"valueString": "≥ 130,5 mg/L"}, 130.5, ">="),
         ({"valueQuantity": {"value": "142", "unit": "mg/L"}}, 142, None),
         ({"valueQuantity": {"value": "<0.5", "unit": "mg/L"}}, 0.5, "<"),
         ({"valueCodeableConcept": {"text": ">300 mg/L"}}, 300, ">"),

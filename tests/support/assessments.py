@@ -56,15 +56,15 @@ def assessment(
     usual = {"eligibility": "eligible", "setting": "hospital", "index_time": ADMITTED}
     presentation = Presentation(
         patient="synthetic-1",
-        as_of=LATER,
+        as_of=presented.pop("as_of", LATER if newer or not first else ADMITTED),
         at_index=values(chart),
         latest=values(chart) | values(newer, LATER) if newer else None,
         **usual | presented,
     )
-    facts = ModelFacts(
+    facts = ModelFacts(  # it reads the whole chart but for a TSH
         presentation.setting,
         "v1",
-        (*chart, *(first.missing if first else ())),
+        (*(name for name in chart if name != "tsh"), *(first.missing if first else ())),
         "death during this stay",
         "inpatients of Exampleton in 2021",
         recalibrated,
