@@ -31,7 +31,15 @@ _VALUES = {
     "wbc": (8, 1.5),
     "lymphocytes": (1, 0.2),
     "platelets": (220, 50),
+    "ast": (48, 12),
+    "alt": (36, 9),
+    "glucose": (135, 25),
+    "hemoglobin": (13, 1.2),
+    "d_dimer": (1200, 300),
+    "lactate": (1.6, 0.3),
 }
+# Each stay has some of the others, so that remembering a pattern of gaps does not help.
+_ALWAYS = {*list(_VALUES)[:6], "urea", "crp", "lymphocytes", "platelets"}
 
 
 @contextmanager
@@ -47,23 +55,27 @@ def production(workers: int = 2, algorithm: str = "RS384") -> Iterator[Service]:
 
 
 def _body(draw: random.Random, resources: int, covid: bool) -> bytes:
+    tested = {
+        name: usual for name, usual in _VALUES.items() if name in _ALWAYS or draw.random() < 0.6
+    }
+
     def values() -> dict[str, float]:
         return {
             name: round(mean + spread * max(-3, min(3, draw.gauss())), 1)
-            for name, (mean, spread) in _VALUES.items()
+            for name, (mean, spread) in tested.items()
         }
 
     admitted = hours_ago(72)
     chart = inpatient(_PLACEHOLDER, at=admitted, male=draw.randrange(2), **values())
     chart = chart if covid else without_covid(chart)
-    step, time = timedelta(hours=70) * (len(_VALUES) - 2) / resources, admitted
+    step, time = timedelta(hours=70) * (len(tested) - 2) / resources, admitted
     while len(chart) < resources:
         time += step
         chart += results(_PLACEHOLDER, time.replace(microsecond=0), **values())
     return msgspec.json.encode(hook_request(chart[:resources]))
 
 
-def bodies(resources: int = 300, *, covid: bool = True, charts: int = 101) -> Iterator[bytes]:
+def bodies(resources: int = 300, *, covid: bool = True, charts: int = 601) -> Iterator[bytes]:
     """Endless hook requests. Each has its own id, and pairs one of `charts` stays with an age."""
     draw = random.Random(0)
     stays = [_body(draw, resources, covid) for _ in range(charts)]

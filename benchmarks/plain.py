@@ -44,7 +44,7 @@ app = Flask(__name__)
 
 def log_odds(matrix: Floats) -> Floats:
     columns = members.inputs.columns(matrix)
-    outputs = [predict(columns) for predict in (*stock, members.additive.log_odds)]
+    outputs = [predict(columns) for predict in stock] + [members.additive.effects(columns).sum(1)]
     return np.mean([*outputs, np.diff(mlp.predict_log_proba(columns))[:, 0]], axis=0)
 
 

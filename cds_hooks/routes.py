@@ -42,7 +42,10 @@ def blueprint(
         answer: dict[str, Any] = {"cards": [card] if card else []}
         if in_sandbox and assessment and (message.extension or {}).get(sandbox.TRACE) is True:
             answer["extension"] = {sandbox.ASSESSMENT: assessment}
-        return json_response(answer)
+        response = json_response(answer)
+        # Freeing a chart takes a third as long as parsing it, and can wait until the card has gone.
+        response.call_on_close(lambda: message)
+        return response
 
     def feedback() -> Response:
         given = parse(request.get_data(), FeedbackRequest).feedback

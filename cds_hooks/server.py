@@ -1,12 +1,14 @@
 """gunicorn around an app that is already loaded, so that a worker is ready as soon as it forks."""
 
 import gc
+import os
 import ssl
 from collections.abc import Sequence
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.http.unreader import SocketUnreader
 
 from cds_hooks.local import Chore
 from cds_hooks.logs import LOGGING, log
@@ -14,6 +16,7 @@ from cds_hooks.settings import ServerSettings, Tls
 from modeling.errors import InputError
 
 GRACE_SECONDS = 25  # inside the 30 that Kubernetes allows
+IN_MEMORY = "/dev/shm"
 REBALANCE_EVERY = 100  # requests
 
 
@@ -62,6 +65,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             "post_worker_init": lambda _: self._start_chores(),
             "worker_exit": lambda _, __: self._stop_chores(),
         }
+        if os.access(IN_MEMORY, os.W_OK):  # a worker touches its heartbeat file on every call
+            options["worker_tmp_dir"] = IN_MEMORY
         if tls := settings.tls:
             context = _tls_context(tls)
             options |= {
@@ -76,6 +81,8 @@ class Server(BaseApplication):  # type: ignore[misc]
         # A long chart is a great many dicts and no cycles: collecting as they are made is waste.
         gc.freeze()
         gc.set_threshold(50_000)
+        # gunicorn copies all that it has received for each 64 kB of it that Werkzeug reads.
+        SocketUnreader.max_body_chunk = 2**16
         return self._app
 
     def _start_chores(self) -> None:

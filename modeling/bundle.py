@@ -61,7 +61,7 @@ class Bundle:
         )
         self._seen = np.array([trained.seen for trained in manifest.features.values()]).T
         self._recorded = np.array([trained.recorded for trained in manifest.features.values()])
-        self._members = tuple(weights.members.by_name)
+        self._members = weights.members.names
         self._typical_members = weights.members.parts(weights.members.inputs.typical[None]).members
         age_alone = weights.members.gaps.given(np.array(self.features) != "age")
         self._thin_variance = THIN_SHARE * age_alone.variance

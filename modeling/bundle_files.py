@@ -50,9 +50,9 @@ class Weights:
         parts = {**vars(self), **vars(self.members), **self.members.others}
         del parts["members"], parts["others"]
         return {
-            f"{name}.{field}": np.array(array, order="C")
+            f"{name}.{field.name}": np.array(getattr(part, field.name), order="C")
             for name, part in parts.items()
-            for field, array in vars(part).items()
+            for field in fields(part)
         }
 
 

@@ -11,8 +11,6 @@ from modeling.members.additive import Additive
 from modeling.members.networks import Network
 from modeling.members.trees import Trees
 
-Member = Additive | Network | Trees
-
 
 @dataclass(frozen=True)
 class Parts:
@@ -33,8 +31,8 @@ class Members:
     others: dict[str, Network | Trees]
 
     @property
-    def by_name(self) -> dict[str, Member]:
-        return {"additive": self.additive, **self.others}
+    def names(self) -> tuple[str, ...]:
+        return "additive", *self.others
 
     def parts(self, matrix: Floats, patterns: Patterns | None = None) -> Parts:
         columns = self.inputs.columns(matrix)
@@ -42,8 +40,9 @@ class Members:
         unmeasured, shrinkage = np.empty((2, len(matrix)))
         for given, rows in patterns or self.gaps.patterns(matrix):
             unmeasured[rows], shrinkage[rows] = given.log_odds(effects[rows]), given.shrinkage
-        outputs = [member.log_odds(columns) for member in self.by_name.values()]
-        return Parts(np.array(outputs).T, unmeasured, shrinkage)
+        outputs = [member.log_odds(columns) for member in self.others.values()]
+        additive = effects.sum(axis=1) + self.additive.intercept
+        return Parts(np.array([additive, *outputs]).T, unmeasured, shrinkage)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ member's effects are treated as jointly Gaussian, with no negative partial corre
 whichever inputs are missing, a worse recorded value can only raise the expectation.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from modeling.arrays import Floats, Indices, Mask
 
 # E[expit(x)] is close to expit(mean / sqrt(1 + pi/8 * variance)) for Gaussian x.
 PROBIT_SCALE = np.pi / 8
+REMEMBERED_PATTERNS = 256
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,15 @@ class Gaps:
         return [(self.given(absent[rows[0]]), rows) for rows in alike.values()]
 
     def given(self, absent: Mask) -> Unmeasured:
-        missing = np.flatnonzero(absent)
+        return self._remembered(absent.tobytes())
+
+    @cached_property
+    def _remembered(self) -> Callable[[bytes], Unmeasured]:
+        """A hospital's order sets give it the same few patterns again and again."""
+        return lru_cache(REMEMBERED_PATTERNS)(self._solve)
+
+    def _solve(self, pattern: bytes) -> Unmeasured:
+        missing = np.flatnonzero(np.frombuffer(pattern, dtype=bool))
         links = self.precision[:, missing]
         covariance = np.linalg.inv(links[missing])
         regression = -links @ covariance

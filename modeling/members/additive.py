@@ -22,7 +22,3 @@ class Additive:
     def effects(self, columns: Floats) -> Floats:
         effects: Floats = np.einsum("ris,is->ri", segments(columns, self.knots), self.slopes)
         return effects
-
-    def log_odds(self, columns: Floats) -> Floats:
-        result: Floats = self.effects(columns).sum(axis=1) + self.intercept
-        return result

@@ -37,7 +37,7 @@ def export(
     died = reference["died"].to_numpy()
     risk = expit(model.blend.log_odds(validation.parts))[is_reference]
     alone = expit(model.blend.each(validation.parts))[is_reference]
-    members = dict(zip(fitted.members.by_name, alone.T, strict=True))
+    members = dict(zip(fitted.members.names, alone.T, strict=True))
 
     standardiser, autoencoder = fit_anomaly(fitted, job)
     ranks = Ranks(PERCENTILES, np.percentile(model.log_odds(reference), PERCENTILES))

@@ -52,7 +52,7 @@ def members_table(
         ["Member", "Weight", *scores],
         [
             [name, Percent(float(weights[i])), *(auc(died, s[:, i]) for s in scores.values())]
-            for i, name in enumerate(model.fitted.members.by_name)
+            for i, name in enumerate(model.fitted.members.names)
         ],
         "All groups pooled, at one level of risk.",
     )
@@ -103,7 +103,7 @@ def decisions_table(bundle: Bundle, validation: CrossValidation, died: Floats) -
     flags = {"High band or above": expit(blend.log_odds(validation.parts)) >= bundle.bands[1]}
     if cuts := bundle.manifest.vote:
         alone = expit(blend.each(validation.parts)).T
-        risks = dict(zip(bundle.weights.members.by_name, alone, strict=True))
+        risks = dict(zip(bundle.weights.members.names, alone, strict=True))
         flags["Two-of-three vote"] = majority_vote([risks[n] >= cut for n, cut in cuts.items()])
     results = {rule: classification(died, flagged) for rule, flagged in flags.items()}
     return Table(
