@@ -126,7 +126,7 @@ class Detail:
         return wording.findings(unread, values, self._catalogue)
 
     def news2_basis(self, news2: Score) -> str:
-        missing = news2.undecided
+        missing = [item.label for item in news2.items if not item.inputs]
         if not wording.has_vitals(news2):
             return " (no vitals)"
         basis = []

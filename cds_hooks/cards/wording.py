@@ -115,7 +115,7 @@ def news2_total(news2: Score) -> str:
 
 
 def has_vitals(news2: Score) -> bool:
-    return len(news2.undecided) < len(news2.items)
+    return any(item.inputs for item in news2.items)
 
 
 def scoring_vitals(news2: Score, least: int) -> list[str]:

@@ -1,6 +1,6 @@
 # Blood gases. Only a sample known to be arterial feeds an arterial feature.
 ph:
-  label: pH, arterial
+  label: Arterial pH
   group: lab
   precision: 2
   plausible: [6.3, 8]
@@ -11,7 +11,7 @@ ph:
     loinc: 2744-1 33254-4
 
 pco2:
-  label: pCO2, arterial
+  label: Arterial pCO2
   group: lab
   unit: mmHg
   plausible: [5, 250]
@@ -22,7 +22,7 @@ pco2:
     loinc: 2019-8 32771-8
 
 po2:
-  label: pO2, arterial
+  label: Arterial pO2
   group: lab
   unit: mmHg
   plausible: [15, 760]
@@ -33,7 +33,7 @@ po2:
     loinc: 2703-7 19255-9
 
 base_excess:
-  label: Base excess, arterial
+  label: Arterial base excess
   group: lab
   unit: mmol/L
   precision: 1
@@ -59,7 +59,7 @@ pf_ratio:
     loinc: 50984-4
 
 venous_ph:
-  label: pH, venous
+  label: Venous pH
   group: lab
   precision: 2
   plausible: [6.3, 8]
@@ -70,7 +70,7 @@ venous_ph:
     loinc: 2746-6
 
 venous_pco2:
-  label: pCO2, venous
+  label: Venous pCO2
   group: lab
   unit: mmHg
   plausible: [5, 250]
@@ -81,7 +81,7 @@ venous_pco2:
     loinc: 2021-4
 
 venous_po2:
-  label: pO2, venous
+  label: Venous pO2
   group: lab
   unit: mmHg
   plausible: [5, 760]
@@ -91,7 +91,7 @@ venous_po2:
     loinc: 2705-2
 
 venous_base_excess:
-  label: Base excess, venous
+  label: Venous base excess
   group: lab
   unit: mmol/L
   precision: 1

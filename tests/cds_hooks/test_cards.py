@@ -144,6 +144,7 @@ def test_a_policy_that_runs_backwards_is_refused(policy):
 @pytest.mark.parametrize(
     ("chart", "said"),
     [
+        ({"spo2": Value(92, LATER, comparator="<")}, "**NEWS2 at least 2** (3 Mar 2024 14:15 UTC;"),
         ({"age": 40}, "**NEWS2 unknown** (no vitals)"),
         (
             {"heart_rate": 70},
