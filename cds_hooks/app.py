@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from fhir_mapping.terminology import Terminology
 from flask import Flask
 
 from cds_hooks import operations, routes
@@ -18,6 +17,7 @@ from cds_hooks.pages.links import Links
 from cds_hooks.settings import ServiceSettings
 from cds_hooks.trust.ledger import Ledger
 from cds_hooks.trust.tokens import Trust
+from fhir_mapping.terminology import Terminology
 from modeling.assess import Models
 
 

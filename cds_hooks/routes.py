@@ -5,10 +5,6 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from fhir_mapping.envelopes import charts_in
-from fhir_mapping.present import present
-from fhir_mapping.searches import searches
-from fhir_mapping.terminology import Terminology
 from flask import Blueprint, Response, g, request
 
 from cds_hooks import sandbox
@@ -21,6 +17,10 @@ from cds_hooks.protocol import FeedbackRequest, HookRequest, PatientId, parse, p
 from cds_hooks.refusals import Refusal
 from cds_hooks.services import HOOKS, discovery
 from fhir_mapping.chart import Chart
+from fhir_mapping.envelopes import charts_in
+from fhir_mapping.present import present
+from fhir_mapping.searches import searches
+from fhir_mapping.terminology import Terminology
 from modeling.errors import InputError
 
 

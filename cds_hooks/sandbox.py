@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
-from fhir_mapping.outcomes import episodes
-from fhir_mapping.present import present
-from fhir_mapping.terminology import Terminology
 from msgspec.structs import replace
 
 from cds_hooks.fhir.retrieval import Retrieval
 from cds_hooks.protocol import HookRequest, parse_time
+from fhir_mapping.outcomes import episodes
+from fhir_mapping.present import present
+from fhir_mapping.terminology import Terminology
 from modeling.presentation import Presentation
 
 PUBLIC_SANDBOX = "https://sandbox.cds-hooks.org"

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 import click
-from fhir_mapping.terminology import SiteTerminology
 from pydantic import Field, ValidationError
 from pydantic_settings import (
     BaseSettings,
@@ -16,6 +15,7 @@ from pydantic_settings import (
 )
 
 from cds_hooks.settings import ServiceSettings, SiteFile, SitePath
+from fhir_mapping.terminology import SiteTerminology
 from modeling.datafiles import Strict, describe, read_yaml
 from modeling.errors import InputError
 

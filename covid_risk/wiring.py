@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from fhir_mapping.terminology import Terminology, load_terminology
-
 from covid_risk.shipped import CONFIG, MODELS
 from covid_risk.site import Site
+from fhir_mapping.terminology import Terminology, load_terminology
 from modeling.assess import Models, load_models
 from modeling.presentation import Setting
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 import msgspec
-from fhir_mapping.searches import searches
-from fhir_mapping.terminology import load_terminology
 
 from covid_risk.shipped import CONFIG
 from covid_risk.site import config_option, load_site
+from fhir_mapping.searches import searches
+from fhir_mapping.terminology import load_terminology
 from modeling.catalogue import load_catalogue
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from modeling.arrays import Floats, Mask
 
-PAIRS_PER_PLAYER = 4
+PAIRS_PER_PLAYER = 6
 MOST_EXACT = 8  # with so few players, every coalition is scored
 
 
@@ -23,7 +23,7 @@ def design(players: int) -> tuple[Mask, Floats]:
         inner = (np.arange(1, 2**players - 1)[:, None] >> np.arange(players)) & 1 > 0
         weight = np.array([1 / (comb(players, n) * n * (players - n)) for n in inner.sum(axis=1)])
     else:
-        inner, weight = sampled(players, PAIRS_PER_PLAYER * players + 16)
+        inner, weight = sampled(players, PAIRS_PER_PLAYER * players)
 
     # Weighted least squares, held to values that add up to the full coalition's gain.
     share = inner.mean(axis=1)
