@@ -2,7 +2,6 @@
 
 import re
 from codecs import BOM_UTF8
-from contextlib import suppress
 from datetime import datetime, tzinfo
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -11,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from cds_hooks.refusals import Refusal
+from fhir_mapping.times import in_zone, typed_time
 
 # Parsed JSON takes up to 70 bytes a value, so the size of a body does not bound its memory.
 MAX_VALUES = 2_000_000
@@ -123,9 +123,7 @@ def parse(body: bytes, message: type[Message]) -> Message:
 
 
 def parse_time(text: Any, name: str, zone: tzinfo) -> datetime:
-    """A time with no offset is in the site's zone, as in a chart."""
-    with suppress(TypeError, ValueError):
-        time = datetime.fromisoformat(text)
-        if 1900 <= time.year < 3000:
-            return time if time.tzinfo else time.replace(tzinfo=zone)
-    raise Refusal(400, "value", f"Write {name} as a time such as 2024-03-31T14:30:00Z.")
+    try:
+        return in_zone(typed_time(text), zone)
+    except ValueError as error:
+        raise Refusal(400, "value", f"Correct {name}: {error}") from None

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from fhir_mapping.times import in_zone, typed_time
+
 scheduler_option = click.option(
     "--scheduler",
     metavar="ADDRESS",
@@ -19,16 +21,11 @@ class Time(click.ParamType):  # type: ignore[type-arg]
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> datetime:
         try:
-            time = datetime.fromisoformat(value)
-        except ValueError:
-            time = None
-        if time is None or not 1900 <= time.year < 3000:
-            self.fail("write it like 2024-03-31, 2024-03-31T14:30 or 2024-03-31T14:30+01:00.")
-        return time
+            return typed_time(value)
+        except ValueError as error:
+            self.fail(str(error))
 
 
 def instant(time: datetime | None, zone: tzinfo) -> datetime:
-    """A time with no offset is in the site's zone, as in a chart. No time at all is now."""
-    if time is None:
-        return datetime.now(UTC)
-    return time if time.tzinfo else time.replace(tzinfo=zone)
+    """No time at all is now."""
+    return in_zone(time, zone) if time else datetime.now(UTC)

@@ -1,12 +1,26 @@
 """FHIR dates as spans of time, in seconds since 1970: a bare day, month or year is an interval."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
 YEAR = 365.25 * DAY
 _DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
+
+
+def typed_time(text: object) -> datetime:
+    """A time that a user asks for, in an option or a request. The error says how to write one."""
+    with suppress(ValueError):
+        if isinstance(text, str) and 1900 <= (time := datetime.fromisoformat(text)).year < 3000:
+            return time
+    raise ValueError("write it like 2024-03-31, 2024-03-31T14:30 or 2024-03-31T14:30+01:00.")
+
+
+def in_zone(time: datetime, zone: tzinfo) -> datetime:
+    """A time with no offset is in the site's zone, wherever it is written."""
+    return time if time.tzinfo else time.replace(tzinfo=zone)
 
 
 class Span(NamedTuple):
@@ -29,8 +43,7 @@ class Calendar(dict[str, Span]):
         if not "1800" <= text < "2200":
             raise ValueError("not a date")
         if len(text) > len("2020-03-07"):
-            time = datetime.fromisoformat(text)
-            instant = (time if time.tzinfo else time.replace(tzinfo=self.zone)).timestamp()
+            instant = in_zone(datetime.fromisoformat(text), self.zone).timestamp()
             span = Span(instant, instant)
         else:
             span = self._interval(text)
