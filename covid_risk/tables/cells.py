@@ -11,9 +11,11 @@ from dateutil import parser as dates
 
 from covid_risk.tables.column_map import ColumnMap, tidy
 from covid_risk.tables.sheets import Column
+from fhir_mapping.times import in_zone
 from modeling.errors import InputError
 
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", ".", "?", "unknown"}
+_FORMULA_ERROR = r"#(?:[A-Z/0_]+[!?]|N/A)"
 
 _NUMBER = {
     mark: re.compile(
@@ -51,6 +53,8 @@ class Cells:
                 (names == "").idxmax(),
                 "is empty. Every row needs its identifier; units belong in the header.",
             )
+        if (failed := names.astype(str).str.fullmatch(_FORMULA_ERROR)).any():
+            raise column.fault(failed.idxmax(), "is a formula's error. Correct the formula.")
         return names.str.removesuffix(".0")
 
     def words(self, column: Column, meanings: Mapping[str, Any], remedy: str) -> pd.Series:
@@ -127,7 +131,7 @@ class Cells:
             raise ValueError("is not a date since COVID-19 began. Correct it.")
         if not isinstance(moment, datetime):
             return moment
-        return (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).astimezone(UTC)
+        return in_zone(moment, self._zone).astimezone(UTC)
 
     def _written_time(self, text: str) -> date:
         numeric = _DAY_AND_MONTH.match(text)

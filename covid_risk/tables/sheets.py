@@ -78,14 +78,14 @@ def _parquet(path: Path) -> list[Column]:
 
 
 def _workbook(path: Path, chosen: str | None, recognise: Recognise) -> list[Column]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, CellError
 
     try:
         with CalamineWorkbook.from_path(path) as book:
             names = book.sheet_names
             sheets = {
                 name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
+                    skip_empty_area=False, preserve_errors=True
                 )
                 for name in names
                 if chosen in (None, name)
@@ -102,7 +102,9 @@ def _workbook(path: Path, chosen: str | None, recognise: Recognise) -> list[Colu
             "Name the one to read as `sheet:` in the column map."
         )
     name = (tables or list(sheets))[0]
-    return _columns(f"{path}, sheet {name}", sheets[name], recognise)
+    # A formula's error is read as the user sees it, and as the sheet saved as CSV has it: #REF!
+    cells = [[c.value if isinstance(c, CellError) else c for c in row] for row in sheets[name]]
+    return _columns(f"{path}, sheet {name}", cells, recognise)
 
 
 def _delimited(path: Path, encoding: str, recognise: Recognise) -> list[Column]:

@@ -3,6 +3,7 @@
 import io
 from datetime import UTC, datetime
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -133,6 +134,20 @@ def test_excel_and_parquet_give_the_same_patients(read):
 def test_what_is_ambiguous_stops_and_names_the_cell(text, message, read):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("cell", "error"), [("E3", "#DIV/0!"), ("G2", "#REF!"), ("B4", "#VALUE!"), ("A2", "#N/A")]
+)
+def test_a_formulas_error_stops_and_names_the_cell(cell, error, read):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for line in CLEAN.splitlines():
+        book.active.append(line.split(","))
+    book.active[cell] = error
+    assert book.active[cell].data_type == "e"
+    book.save(saved)
+    with pytest.raises(InputError, match=f"cell {cell} .*'{error}'"):
+        read(saved.getvalue(), suffix=".xlsx")
 
 
 def test_a_column_map_gives_a_sites_names_units_and_codes(read):
