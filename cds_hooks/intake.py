@@ -62,11 +62,13 @@ class Intake:
         for key, result in retrieval.results.items():
             SEARCHES.labels(key, result).inc()
 
-        # Clients show a 412 as all clear. So where searches were answered, if only in part,
-        # a card says what is unknown; 412 is for data that cannot be had at all.
+        # Clients show a 412 as all clear, so it is only for deciding data that cannot be had.
+        # Whatever else leaves eligibility unknown, a card says. A server that was reached and
+        # stopped short has answered; later pages that there is no server to ask for have not.
         if presentation.eligibility == "unknown":
             states = dict.fromkeys(TYPE_OF, "unknown") | retrieval.chart.searches
-            if not client or any(states[key] == "unknown" for key in ELIGIBILITY_KEYS):
+            answered = ("complete", "partial") if client else ("complete",)
+            if any(states[key] not in answered for key in ELIGIBILITY_KEYS):
                 lacking = ", ".join(
                     f"{key} ({retrieval.results.get(key, state)})"
                     for key, state in states.items()

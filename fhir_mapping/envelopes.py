@@ -25,7 +25,9 @@ _WITHHELD = {
     "4113", "4118", "4119", "4130", "4131", "4134",
 }  # fmt: skip
 _SPECIAL = frozenset(["Patient", "Bundle", "OperationOutcome"])
+_CLINICAL = {"Condition", "Observation"}
 _NO_BODY = {"request", "response"}
+NO_SUBJECT = "(no subject)"  # the chart of what names nobody, among several patients
 _DEEPEST = 8  # Bundles within Bundles
 
 
@@ -83,8 +85,12 @@ def searches_for(resource_types: Iterable[str]) -> dict[str, Completeness]:
     return {key: "complete" for key, kind in TYPE_OF.items() if kind in exported}
 
 
-def charts_in(document: Any) -> list[Chart]:
-    """A chart for each patient in a hook request, a Bundle, a resource or a list of resources."""
+def charts_in(document: Any, *, everyone: bool = False) -> list[Chart]:
+    """A chart for each patient in a hook request, a Bundle, a resource or a list of resources.
+
+    A Bundle with one Patient is that patient's chart, and anything about others is a stray.
+    A list of patients must lose nobody, so `everyone` gives those others a chart too.
+    """
     if isinstance(document, dict) and "resourceType" not in document and "hook" in document:
         return [_chart_of_request(document)]
     if isinstance(document, list):
@@ -94,7 +100,7 @@ def charts_in(document: Any) -> list[Chart]:
         raise InputError(
             "This is not FHIR in JSON. Give a Bundle, a CDS Hooks request or a list of resources."
         )
-    charts = _by_patient(result)
+    charts = _by_patient(result, everyone)
     if not charts:
         notes = " ".join(server_message(each) for each in result.resources).strip()
         raise InputError(
@@ -152,8 +158,12 @@ def _read_bundle(bundle: Resource, depth: int) -> Result:
 
 
 def _answers(key: str, result: Result) -> bool:
-    """A value that holds only other kinds of resource answers some other question."""
-    return any(each.get("resourceType") == TYPE_OF[key] for each in result.resources) or all(
+    """A value that holds only other kinds of resource answers some other question.
+
+    A misspelt kind is an answer that cannot be read, which the mapping reports.
+    """
+    kinds = (each.get("resourceType") for each in result.resources)
+    return any(kind == TYPE_OF[key] or (kind and is_garbled(kind)) for kind in kinds) or all(
         each.get("resourceType") == "OperationOutcome" for each in result.resources
     )
 
@@ -169,7 +179,12 @@ def _chart_of_request(request: dict[str, Any]) -> Chart:
     return chart_from_prefetch(patient, encounter if isinstance(encounter, str) else None, prefetch)
 
 
-def _by_patient(result: Result) -> list[Chart]:
+def _patient_named(reference: str) -> str | None:
+    """Someone known only by an identifier, such as a record number, is listed under that."""
+    return reference if reference.startswith("Patient?") else referenced_id(reference, "Patient")
+
+
+def _by_patient(result: Result, everyone: bool) -> list[Chart]:
     urls = {id(patient): url for patient, url in result.full_urls}
     owner: dict[str | None, str | None] = {None: None}  # by reference
     own: dict[str, list[Resource]] = defaultdict(list)
@@ -186,29 +201,38 @@ def _by_patient(result: Result) -> list[Chart]:
             owner |= dict.fromkeys([url, *map(identifier_reference, identifiers)], name)
         elif kind in RESOURCE_TYPES or kind == "OperationOutcome" or is_garbled(kind):
             others.append(resource)
+
+    # A lone Patient gets everything, so that the mapping reports what is about someone else.
+    lone = next(iter(own)) if len(own) == 1 else None
+    if lone:
+        own[lone] += others
+    unowned = []
+    for resource in others if everyone or not lone else ():
+        reference = subject_of(resource)
+        if reference not in owner:
+            owner[reference] = _patient_named(reference or "")
+        if not (patient := owner[reference]):
+            unowned.append(resource)
+        elif patient != lone:  # even with no Patient, so that nobody vanishes
+            own[patient].append(resource)
+    if not lone:
+        garbled = [each for each in unowned if is_garbled(each.get("resourceType"))]
+        for resources in own.values():  # unreadable, so it could be anyone's
+            resources += garbled[:1]
+        nameless = [
+            each
+            for each in unowned
+            if each.get("resourceType") in _CLINICAL and subject_of(each) is None
+        ]
+        if everyone and own and nameless:
+            own[NO_SUBJECT] = nameless
     aliases = defaultdict(set)
     for reference, name_of in owner.items():
         aliases[name_of].add(reference or "")
 
-    # A lone Patient gets everything, so that the mapping reports what is about someone else.
-    if len(own) == 1:
-        next(iter(own.values())).extend(others)
-    else:
-        unowned = []
-        for resource in others:
-            reference = subject_of(resource)
-            if reference not in owner:
-                owner[reference] = referenced_id(reference or "", "Patient")
-            if patient := owner[reference]:  # even with no Patient, so that nobody vanishes
-                own[patient].append(resource)
-            elif is_garbled(resource.get("resourceType")):
-                unowned.append(resource)
-        for resources in own.values():  # unreadable, so it could be anyone's
-            resources += unowned[:1]
-
     # A Bundle is a record as its sender has it: nothing more can be asked for.
     kinds = {each.get("resourceType") for each in others} | {"Patient"}
-    clinical = bool(kinds & {"Condition", "Observation"})
+    clinical = bool(kinds & _CLINICAL)
     state: Completeness = "complete" if result.completeness == "complete" else "partial"
     searches = {key: state for key, kind in TYPE_OF.items() if clinical or kind in kinds}
     blank = frozenset(key for key in searches if TYPE_OF[key] not in kinds)

@@ -48,6 +48,7 @@ FROM keyed
 WHERE CASE
     WHEN type IS NULL OR part[5] IS NOT NULL THEN true
     WHEN NOT list_contains($kept, type) THEN NOT regexp_full_match(type, '[A-Z][a-z][A-Za-z]+')
+        OR list_min([damerau_levenshtein(type[:40], name) FOR name IN $kept]) <= 2
     WHEN reference IS NULL OR starts_with(reference, 'Patient/') THEN true
     ELSE NOT regexp_matches(reference, '(?:^|/)(?:Group|Device|Location)/')
 END

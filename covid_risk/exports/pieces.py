@@ -44,7 +44,7 @@ def pieces_of(text: str, line: bool = False) -> list[str]:
         _Piece(
             chart.patient, structs.replace(chart, resources=chart.resources[at : at + PER_PIECE])
         )
-        for chart in charts_in(document)
+        for chart in charts_in(document, everyone=True)
         for at in range(0, len(chart.resources) or 1, PER_PIECE)
     ]
     try:

@@ -93,6 +93,34 @@ def test_412_names_what_is_lacking_and_is_counted(production):
     assert production.metric("calls_total", outcome="unavailable") == before + 1
 
 
+LOCAL = {"system": "urn:example:problems", "code": "1234"}
+
+
+@pytest.mark.parametrize("change", [{"code": {"coding": [LOCAL]}}, {"resourceType": "condition"}])
+def test_an_answer_that_cannot_be_read_gets_a_card_and_no_412(production, change):
+    request = hook_request(inpatient())
+    for entry in request["prefetch"]["conditions"]["entry"]:
+        entry["resource"] |= change
+    (card,) = production.cards(request)
+    assert card["source"]["topic"]["code"].startswith("covidRiskNotScored")
+    assert "cannot be ruled out" in card["summary"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        {"text": "Gout"},
+        {"coding": [LOCAL | {"display": "Gout"}]},
+        {"coding": [LOCAL, {"system": "http://snomed.info/sct", "code": "90560007"}]},
+    ],
+)
+def test_other_diseases_get_no_card_however_they_are_coded(production, code):
+    request = hook_request(inpatient())
+    for entry in request["prefetch"]["conditions"]["entry"]:
+        entry["resource"]["code"] = code
+    assert production.cards(request) == []
+
+
 def test_searches_run_at_once(production, fhir, chart):
     together = threading.Barrier(3, timeout=5)
 
