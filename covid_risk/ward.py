@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from cds_hooks.cards import wording
+from cds_hooks.cards import caveats, wording
 from cds_hooks.cards.policy import CardRules
 from cds_hooks.cards.topics import topic_of
 from covid_risk.exports.pieces import UNREADABLE
@@ -26,6 +26,7 @@ class Row(Struct, frozen=True, kw_only=True):
     """The columns of the CSV file."""
 
     patient: str = ""
+    warning: str = ""  # what the card's summary warns of, which the ranking does not show
     status: str
     band: str | None = None  # these three follow the worse estimate
     probability: float | None = None
@@ -56,7 +57,8 @@ def ward_row(assessment: Assessment, catalogue: Catalogue, rules: CardRules) -> 
         status=assessment.status,
         reason=assessment.reason,
         incomplete=bool(lost),
-        notes=" ".join(_notes(assessment, lost, rules)),
+        warning="; ".join(_warnings(assessment, catalogue, rules)),
+        notes=" ".join(_notes(assessment, lost)),
     )
     if not (model and worse and assessment.at_index):
         return row
@@ -64,6 +66,7 @@ def ward_row(assessment: Assessment, catalogue: Catalogue, rules: CardRules) -> 
     drivers = [
         f"{wording.finding(each.feature, values, catalogue)} {wording.odds(each.contribution)}"
         for each in worse.drivers[:TOP_DRIVERS]
+        if abs(each.contribution) >= rules.least_contribution
     ]
     return msgspec.structs.replace(
         row,
@@ -82,13 +85,25 @@ def ward_row(assessment: Assessment, catalogue: Catalogue, rules: CardRules) -> 
     )
 
 
-def _notes(assessment: Assessment, lost: Sequence[str], rules: CardRules) -> Iterator[str]:
-    """What a low band must not hide, as on the card."""
+def _warnings(assessment: Assessment, catalogue: Catalogue, rules: CardRules) -> Iterator[str]:
+    """What no band may hide, by the card's own rules."""
+    topic, presentation = topic_of(assessment, rules), assessment.presentation
+    if topic.vitals and assessment.bedside:
+        news2, values = assessment.bedside.news2, presentation.latest or presentation.at_index
+        abnormal = wording.scoring_vitals(news2, rules.outpatient_vital_points)
+        headline = wording.news2_total(news2) if topic.news2_alert else "abnormal vitals"
+        found = wording.findings(abnormal, values, catalogue)
+        yield f"{headline} ({found})" if found else headline
+    if topic.caveat:
+        yield from caveats.grave_findings(assessment, catalogue)
+        yield from caveats.data_gaps(assessment, rules)
+    if topic.risk == "LowUnusual":
+        yield "the chart is unusual, so risk may be higher"
+
+
+def _notes(assessment: Assessment, lost: Sequence[str]) -> Iterator[str]:
     if lost:
         yield f"Could not read {lost[0]}{f' and {len(lost) - 1} more' if lost[1:] else ''}."
-    topic = topic_of(assessment, rules)
-    if topic.vitals and assessment.bedside:
-        yield f"Abnormal vitals: {wording.news2_total(assessment.bedside.news2)}."
     if assessment.worse and assessment.worse.anomaly.flagged:
         yield "Unlike the survivors' charts."
     if assessment.worse and assessment.worse.thin:
@@ -129,8 +144,11 @@ def as_table(rows: Sequence[Row], as_of: datetime) -> bytes:
     scored = [row for row in rows if row.status == "scored" and not row.incomplete]
     declined = [row for row in rows if row.status == "not-eligible" and not row.incomplete]
     width = max(len("Patient"), *(min(len(row.patient), 64) for row in rows))
-    header = _line(width, "Patient", "Band", "Per 100", "Rank", "Values", "Model")
+    header = "  " + _line(width, "Patient", "Band", "Per 100", "Rank", "Values", "Model")
     lines = [f"COVID-19 mortality risk as of {as_of:%Y-%m-%d %H:%M %Z}"]
+    if warned := [row for row in scored if row.warning and row.band in ("low", "intermediate")]:
+        lines += ["", f"Ranked low or intermediate below, but with a warning ({len(warned):,})"]
+        lines += [f"! {row.patient:<{width}}  {row.warning}" for row in warned]
     for title, group in (
         (f"Look at these first: the risk is unknown or may be too low ({len(unsure):,})", unsure),
         (f"Highest risk first ({len(scored):,})", scored),
@@ -153,12 +171,13 @@ def as_table(rows: Sequence[Row], as_of: datetime) -> bytes:
 
 def _entry(row: Row, width: int) -> Iterator[str]:
     if row.probability is None or row.percentile is None:
-        yield f"  {row.patient or 'Input':<{width}}  {row.status}: {row.reason}"
+        line = f"{row.patient or 'Input':<{width}}  {row.status}: {row.reason}"
     else:
         figures = wording.per_hundred(row.probability), wording.rank(row.percentile)
-        yield _line(width, row.patient, row.band, *figures, row.based_on, row.model)
+        line = _line(width, row.patient, row.band, *figures, row.based_on, row.model)
+    yield from (f"! {line}", f"!     WARNING: {row.warning}") if row.warning else (f"  {line}",)
     yield from (f"      {text}" for text in (row.drivers, row.notes) if text)
 
 
 def _line(width: int, *cells: str | None) -> str:
-    return "  {:<{width}}  {:<12}  {:>7}  {:<15}  {:<6}  {}".format(*cells, width=width)
+    return "{:<{width}}  {:<12}  {:>7}  {:<15}  {:<6}  {}".format(*cells, width=width)

@@ -8,10 +8,17 @@ from datetime import datetime, timedelta
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
-from fhir_mapping.synthetic import transaction
+from fhir_mapping.synthetic import patient_resources, transaction
 from tests.support.commands import records, run
 from tests.support.fhir_server import fhir_server
-from tests.support.hooks import hook_request, hours_ago, inpatient, patient_id, without_covid
+from tests.support.hooks import (
+    hook_request,
+    hours_ago,
+    inpatient,
+    patient_id,
+    terminology,
+    without_covid,
+)
 
 WORSENED = {"spo2": 80, "fio2": 80, "respiratory_rate": 38, "urea": 25, "crp": 300}
 
@@ -81,10 +88,80 @@ def test_ward_list_ranks_by_the_worse_risk_below_the_unscored(ward):
     worsened, old = rows[1:3]
     assert float(worsened["index_probability"]) < float(old["probability"])
     assert worsened["probability"] == worsened["latest_probability"]
-    assert "NEWS2" in worsened["notes"]
+    assert "NEWS2" in worsened["warning"]
     assert "age 75 years" in old["drivers"]
     table = run("score", ward).stdout
-    assert sorted(order, key=lambda name: table.index(f"  {name} ")) == order
+    assert sorted(order, key=lambda name: table.rindex(f" {name}  ")) == order
+
+
+def test_the_cards_warnings_stand_out_without_changing_the_ranking(tmp_path):
+    shocked = {"spo2": 85, "respiratory_rate": 30, "heart_rate": 135, "systolic_bp": 85}
+    outpatients = {"well": {}, "septic": {"lactate": 7}, "shocked": shocked}
+    resources = inpatient("old", age=90)
+    for name, values in outpatients.items():
+        resources += patient_resources(
+            terminology(), name, {"age": 25, **values}, hours_ago(2), setting="outpatient"
+        )
+    path = tmp_path / "ward.json"
+    path.write_text(json.dumps(transaction(resources)))
+    rows = rows_of(run("score", path, "--format", "csv"))
+    assert rows[0]["patient"] == "old"
+    assert list(rows[0])[:2] == ["patient", "warning"]
+    warnings = {row["patient"]: row["warning"] for row in rows}
+    assert warnings["well"] == ""
+    assert warnings["septic"].startswith("lactate 7")
+    assert warnings["shocked"].startswith("NEWS2 at least 12 (")
+    table = run("score", path).stdout
+    head, ranking = table.split("Highest risk first")
+    for name in ("septic", "shocked"):
+        assert f"! {name:<7}  {warnings[name]}" in head
+        assert f"WARNING: {warnings[name]}" in ranking
+    assert "well" not in head
+    assert not any(size in table for size in ("×1.00", "×1.01", "×0.99"))
+
+
+@pytest.mark.parametrize("others", [1, 2])
+@pytest.mark.parametrize(
+    ("subject", "listed"),
+    [
+        ({"reference": "Patient/lost"}, "lost"),
+        (
+            {"identifier": {"system": "http://a/mrn", "value": "7"}},
+            "Patient?identifier=http://a/mrn|7",
+        ),
+    ],
+)
+def test_someone_whose_patient_resource_is_absent_is_listed(others, subject, listed, tmp_path):
+    lost = [r | {"subject": subject} for r in inpatient("lost") if r["resourceType"] != "Patient"]
+    whole = [each for number in range(others) for each in inpatient(f"whole-{number}")]
+    path = tmp_path / "ward.json"
+    path.write_text(json.dumps(whole + lost))
+    first, *rest = rows_of(run("score", path, "--format", "csv"))
+    assert (first["patient"], first["status"]) == (listed, "insufficient-data")
+    assert "age is unknown" in first["reason"]
+    assert [row["status"] for row in rest] == ["scored"] * others
+
+
+def test_a_diagnosis_that_names_none_of_several_patients_is_listed(tmp_path):
+    resources = inpatient("one") + inpatient("other")
+    for each in resources:
+        if each["resourceType"] == "Condition" and each["subject"]["reference"] == "Patient/one":
+            del each["subject"]
+    path = tmp_path / "ward.json"
+    path.write_text(json.dumps(resources))
+    first = rows_of(run("score", path, "--format", "csv"))[0]
+    assert (first["patient"], first["status"]) == ("(no subject)", "insufficient-data")
+
+
+@pytest.mark.parametrize("spelling", ["condition", "CONDITION", "Conditon", "Conditions"])
+@pytest.mark.parametrize("name", ["chart.json", "chart.ndjson"])
+def test_a_misspelt_diagnosis_is_not_taken_for_none(spelling, name, tmp_path):
+    lines = [json.dumps(r).replace('"Condition"', f'"{spelling}"') for r in inpatient("one")]
+    lines += map(json.dumps, inpatient("other"))
+    path = tmp_path / name
+    path.write_text("\n".join(lines) if name.endswith("ndjson") else f"[{','.join(lines)}]")
+    found = records(run("score", path, "--format", "jsonl"))
+    assert (found["one"]["status"], found["other"]["status"]) == ("insufficient-data", "scored")
 
 
 def test_fhir_format_is_a_valid_bundle_with_every_patient(ward):
