@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from cds_hooks.cards import caveats, wording
+from cds_hooks.cards.detail import unreadable
 from cds_hooks.cards.policy import CardRules
 from cds_hooks.cards.topics import topic_of
 from covid_risk.exports.pieces import UNREADABLE
@@ -37,7 +38,7 @@ class Row(Struct, frozen=True, kw_only=True):
     drivers: str = ""
     notes: str = ""
     reason: str | None = None
-    incomplete: bool = False  # lines of this patient's could not be read
+    incomplete: bool = False  # some of this patient's data could not be read
     index_time: datetime | None = None
     latest_time: datetime | None = None
     model: str | None = None
@@ -51,14 +52,16 @@ class Row(Struct, frozen=True, kw_only=True):
 
 def ward_row(assessment: Assessment, catalogue: Catalogue, rules: CardRules) -> Row:
     presentation, model, worse = assessment.presentation, assessment.model, assessment.worse
-    lost = [each.source for each in presentation.ignored if each.code == UNREADABLE]
+    # The mapping says "not eligible" only when no malformed resource could change that.
+    losses = (UNREADABLE,) if assessment.status == "not-eligible" else (UNREADABLE, "malformed")
+    lost = [each.source for each in presentation.ignored if each.code in losses]
     row = Row(
         patient=presentation.patient,
         status=assessment.status,
         reason=assessment.reason,
         incomplete=bool(lost),
         warning="; ".join(_warnings(assessment, catalogue, rules)),
-        notes=" ".join(_notes(assessment, lost)),
+        notes=" ".join(_notes(assessment, lost, catalogue)),
     )
     if not (model and worse and assessment.at_index):
         return row
@@ -101,9 +104,11 @@ def _warnings(assessment: Assessment, catalogue: Catalogue, rules: CardRules) ->
         yield "the chart is unusual, so risk may be higher"
 
 
-def _notes(assessment: Assessment, lost: Sequence[str]) -> Iterator[str]:
+def _notes(assessment: Assessment, lost: Sequence[str], catalogue: Catalogue) -> Iterator[str]:
     if lost:
         yield f"Could not read {lost[0]}{f' and {len(lost) - 1} more' if lost[1:] else ''}."
+    if unused := unreadable(assessment, catalogue):
+        yield f"Charted but not usable: {wording.names(list(unused), catalogue)}."
     if assessment.worse and assessment.worse.anomaly.flagged:
         yield "Unlike the survivors' charts."
     if assessment.worse and assessment.worse.thin:

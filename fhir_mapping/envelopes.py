@@ -27,7 +27,7 @@ _WITHHELD = {
 _SPECIAL = frozenset(["Patient", "Bundle", "OperationOutcome"])
 _CLINICAL = {"Condition", "Observation"}
 _NO_BODY = {"request", "response"}
-NO_SUBJECT = "(no subject)"  # the chart of what names nobody, among several patients
+_NO_SUBJECT = "(no subject)"  # the chart of what names nobody, among several patients
 _DEEPEST = 8  # Bundles within Bundles
 
 
@@ -225,7 +225,7 @@ def _by_patient(result: Result, everyone: bool) -> list[Chart]:
             if each.get("resourceType") in _CLINICAL and subject_of(each) is None
         ]
         if everyone and own and nameless:
-            own[NO_SUBJECT] = nameless
+            own[_NO_SUBJECT] = nameless
     aliases = defaultdict(set)
     for reference, name_of in owner.items():
         aliases[name_of].add(reference or "")

@@ -164,6 +164,19 @@ def test_a_misspelt_diagnosis_is_not_taken_for_none(spelling, name, tmp_path):
     assert (found["one"]["status"], found["other"]["status"]) == ("insufficient-data", "scored")
 
 
+def test_what_a_bundle_holds_but_cannot_be_used_shows_on_the_list(tmp_path):
+    misspelt, odd_unit = inpatient("misspelt", age=30), inpatient("odd-unit", age=40)
+    [crp] = [r for r in odd_unit if r.get("valueQuantity", {}).get("value") == 60]
+    crp["valueQuantity"] = {"value": 60, "unit": "furlongs"}
+    misspelt.append(misspelt[-1] | {"resourceType": "observation", "id": "x"})
+    path = tmp_path / "ward.json"
+    path.write_text(json.dumps(misspelt + odd_unit + inpatient("old", age=90)))
+    rows = rows_of(run("score", path, "--format", "csv"))
+    assert [row["patient"] for row in rows] == ["misspelt", "old", "odd-unit"]
+    assert "Could not read observation/x." in rows[0]["notes"]
+    assert "Charted but not usable: C" in rows[2]["notes"]
+
+
 def test_fhir_format_is_a_valid_bundle_with_every_patient(ward):
     bundle = Bundle.model_validate_json(run("score", ward, "--format", "fhir").stdout)
     statuses = {each.resource.subject.reference: each.resource.status for each in bundle.entry}
