@@ -27,6 +27,10 @@ def _current_store(site: Site) -> AuditStore:
     return store
 
 
+def _patient_id(_: click.Context, __: click.Parameter, given: str | None) -> str | None:
+    return given and given.removeprefix("Patient/")
+
+
 @click.group()
 def command() -> None:
     """Export, erase or expire the audit store's records."""
@@ -34,7 +38,7 @@ def command() -> None:
 
 @command.command()
 @config_option
-@click.option("--patient", metavar="ID", help="Only this patient's records.")
+@click.option("--patient", metavar="ID", callback=_patient_id, help="Only this patient's records.")
 @click.option("--since", type=Time(), help="From this time on.")
 @click.option("--until", type=Time(), help="Before this time.")
 def export(
@@ -50,11 +54,17 @@ def export(
 
 @command.command()
 @config_option
-@click.option("--patient", metavar="ID", required=True, help="The id that the EHR sends.")
+@click.option(
+    "--patient",
+    metavar="ID",
+    required=True,
+    callback=_patient_id,
+    help="The id that the EHR sends.",
+)
 @click.option("--client", help="Whose patient, if several clients use the same id.")
 def erase(config: Path | None, patient: str, client: str | None) -> None:
     """Delete one patient's calls and feedback, and any that are still on their way."""
-    erased = _current_store(load_site(config)).erase(patient.removeprefix("Patient/"), client)
+    erased = _current_store(load_site(config)).erase(patient, client)
     click.echo(f"Calls erased, with their feedback: {erased}.")
     if not erased:
         click.echo("If you expected some, check the id: it is context.patientId, not an MRN.")

@@ -24,6 +24,15 @@ def monitor(folder, *options, status, as_of=NOW):
     return found
 
 
+def test_the_audit_export_finds_a_patient_by_id_or_by_reference(stays, tmp_path):
+    audited(tmp_path / "state", stays[:3])
+    (tmp_path / "site.yaml").write_text("state: state")
+    patient = stays["patient"].iloc[0]
+    for given in (patient, f"Patient/{patient}"):
+        result = run("audit", "export", "--config", tmp_path / "site.yaml", "--patient", given)
+        assert json.loads(result.stdout)["patient"] == patient
+
+
 def test_a_steady_service_raises_no_alarm_until_outcomes_or_silence_do(stays, tmp_path):
     audited(tmp_path / "state", stays)
     found = monitor(tmp_path, status=0)
