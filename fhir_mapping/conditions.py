@@ -149,7 +149,7 @@ def _german_certainty(condition: Resource) -> list[str]:
     """ICD-10-GM: G confirmed, V suspected, A excluded, Z past."""
     return [
         extension["valueCoding"]["code"]
-        for coding in codings_of(condition["code"])
+        for coding in codings_of(condition.get("code") or {})
         for extension in coding.get("extension") or ()
         if extension.get("url") == _GM_CERTAINTY
     ]

@@ -29,6 +29,7 @@ from fhir_mapping.observations import (
 from fhir_mapping.record import REFUSALS, Record
 from fhir_mapping.times import Span
 
+_ICD9 = ("http://hl7.org/fhir/sid/icd-9-cm", "urn:oid:2.16.840.1.113883.6.103")
 _MENTION = re.compile(r"covid|sars.?cov|2019.?n(cov|ovel)|coronavirus (2|disease)", re.IGNORECASE)
 # Our lists are flat and age. These are the names that LOINC and SNOMED CT give to what they lack.
 _DIRECT_TEST = re.compile(r"\b(RNA|NAA|PCR|gene|Ag|antigen)\b", re.IGNORECASE)
@@ -136,8 +137,8 @@ def _is_caused_by_covid(code: Element) -> bool:
     return bool(_CAUSED.search(text)) and not _NOT_NOW.search(text)
 
 
-def _may_be_covid(record: Record, condition: Resource) -> bool:
-    """By its text, or by a code of COVID-19 whose system is left out or misspelt."""
+def _why_it_may_be_covid(record: Record, condition: Resource) -> str | None:
+    """By its text, by a code of COVID-19 whose system is wrong, or as nothing tells what it is."""
     code, codes = condition.get("code") or {}, record.terminology.codes
     text = wording(code)
     if _MENTION.search(text) or any(
@@ -145,10 +146,12 @@ def _may_be_covid(record: Record, condition: Resource) -> bool:
         for coding in codings_of(code)
         for system in ("icd10", "snomed")
     ):
-        return True
-    if not text and not codes.knows_system(code):
-        record.unreadable.append(condition)
-    return False
+        return "mentions COVID-19 but has no known code. Code it, or map its code."
+    # ICD-9-CM was retired before COVID-19, and has no code for it.
+    icd9 = any(each.get("system") in _ICD9 for each in codings_of(code))
+    if not (text or icd9 or codes.knows_system(code)):
+        return "has neither a known code nor a name. Code it, or map its code."
+    return None
 
 
 def _uncoded_diagnoses(record: Record, conditions: list[Resource]) -> list[Evidence]:
@@ -156,10 +159,9 @@ def _uncoded_diagnoses(record: Record, conditions: list[Resource]) -> list[Evide
     found = []
     for condition in conditions:
         try:
-            if _may_be_covid(record, condition):
+            if advice := _why_it_may_be_covid(record, condition):
                 problem = read_problem(record, condition, frozenset())
                 if problem.state == "present":
-                    advice = "mentions COVID-19 but has no known code. Code it, or map its code."
                     found.append(_doubt(condition, problem.began, advice, problem.ended))
         except Unusable as error:
             record.refuse(condition, error)

@@ -121,18 +121,28 @@ def test_what_may_be_covid_is_never_ruled_out(evidence):
     "broken",
     [
         condition(DIABETES) | {"code": "U07.1"},
-        condition(coded("9912", "urn:local")),
         swab() | {"code": None},
         "text",
         covid() | {"resourceType": "condition"},
         covid() | {"resourceType": "Condition "},
         covid() | {"resourceType": "Conditon"},
-        condition(None),
     ],
 )
 def test_an_unreadable_resource_leaves_eligibility_unknown(broken):
     assert mapped(patient(), condition(DIABETES), broken).eligibility == "unknown"
     assert mapped(patient(), covid(), broken).eligibility == "eligible"
+
+
+@pytest.mark.parametrize("code", [coded("9912", "urn:local"), None])
+def test_a_nameless_condition_is_in_doubt_only_while_it_could_be_current(code):
+    nameless = condition(code, onset=0)
+    assert mapped(patient(), nameless).eligibility == "insufficient-data"
+    for change in (
+        {"onsetDateTime": "2012-01-01"},
+        {"verificationStatus": {"coding": [{"code": "entered-in-error"}]}},
+        {"code": coded("274.9", "http://hl7.org/fhir/sid/icd-9-cm")},
+    ):
+        assert mapped(patient(), nameless | change).eligibility == "not-eligible"
 
 
 def test_an_undated_diagnosis_is_scored_and_says_so():
