@@ -29,7 +29,7 @@ def home(tmp_path_factory):
 
 
 def from_a_wheel(home):
-    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home / "dist", cwd=ROOT)
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", home / "dist", ROOT, cwd=home)
     return next((home / "dist").glob("*.whl"))
 
 

@@ -13,17 +13,18 @@ import numpy as np
 from modeling.arrays import Floats, Mask
 
 PAIRS_PER_PLAYER = 6
-MOST_EXACT = 8  # with so few players, every coalition is scored
+LEAST_PAIRS = 128
 
 
 @cache
 def design(players: int) -> tuple[Mask, Floats]:
     """Coalitions x players, from the empty to the full one; and the map, players x coalitions."""
-    if players <= MOST_EXACT:
+    pairs = max(LEAST_PAIRS, PAIRS_PER_PLAYER * players)
+    if 2**players <= 2 * pairs:
         inner = (np.arange(1, 2**players - 1)[:, None] >> np.arange(players)) & 1 > 0
         weight = np.array([1 / (comb(players, n) * n * (players - n)) for n in inner.sum(axis=1)])
     else:
-        inner, weight = sampled(players, PAIRS_PER_PLAYER * players)
+        inner, weight = sampled(players, pairs)
 
     # Weighted least squares, held to values that add up to the full coalition's gain.
     share = inner.mean(axis=1)
