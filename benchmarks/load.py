@@ -55,6 +55,7 @@ def main(seconds: float = 300, rate: float = 150) -> None:
         for finished in clients:
             finished.result()
         elapsed = time.perf_counter() - start
+        busy = [sum(each.cpu_times()[:2]) for each in service.workers()]
         eventually(lambda: not service.readiness()["audit_backlog"])
         recorded = sum(1 for _ in open_store(AuditSettings(), service.folder / "state").calls())
 
@@ -66,6 +67,8 @@ def main(seconds: float = 300, rate: float = 150) -> None:
     print(f"  errors       {len(errors)} {sorted(set(map(str, errors))) or ''}")
     print(f"  recorded     {recorded:,}")
     print(f"  latency, ms  median {p50:.1f}, 95% {p95:.1f}, 99% {p99:.1f}, worst {worst:.0f}")
+    shares = " and ".join(f"{each / sum(busy):.0%}" for each in busy)
+    print(f"  workers' CPU {1000 * sum(busy) / total:.1f} ms a call, shared {shares}")
     print(f"  largest worker at each tenth of the run, MB: {' '.join(f'{m:.0f}' for m in memory)}")
 
 

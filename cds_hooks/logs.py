@@ -53,6 +53,5 @@ LOGGING: dict[str, Any] = {
     "loggers": {
         "covid_risk": {"level": "INFO"},
         "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
-        "gunicorn.access": {"level": "CRITICAL", "handlers": [], "propagate": False},
     },
 }

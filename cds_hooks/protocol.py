@@ -105,8 +105,8 @@ Message = TypeVar("Message")
 
 def _values_in(body: bytes) -> int:
     """At most this many: each value but the first follows a comma, a bracket or a brace."""
-    characters = np.frombuffer(body, np.uint8)
-    return sum(int(np.count_nonzero(characters == sign)) for sign in b",[{")
+    blocks = np.array_split(np.frombuffer(body, np.uint8), len(body) // 2**16)  # that fit the cache
+    return sum(int(np.count_nonzero(block == sign)) for block in blocks for sign in b",[{")
 
 
 def parse(body: bytes, message: type[Message]) -> Message:

@@ -8,6 +8,7 @@ from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from gunicorn.http.unreader import SocketUnreader
 
 from cds_hooks.local import Chore
@@ -39,6 +40,10 @@ def _rebalance(worker: Any, request: Any) -> None:
         request.force_close()
 
 
+class _NoAccessLog(Logger):  # type: ignore[misc]
+    access_log_enabled = False  # it would quote URLs; the gate logs each request instead
+
+
 class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, app: Flask, chores: Sequence[Chore], settings: ServerSettings) -> None:
         self._app = app
@@ -61,6 +66,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "graceful_timeout": GRACE_SECONDS,
             "control_socket_disable": True,
             "logconfig_dict": LOGGING,
+            "logger_class": _NoAccessLog,
             "pre_request": _rebalance,
             "post_worker_init": lambda _: self._start_chores(),
             "worker_exit": lambda _, __: self._stop_chores(),

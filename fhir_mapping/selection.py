@@ -13,7 +13,7 @@ from fhir_mapping.terminology import Terminology
 from fhir_mapping.timeline import Timeline
 from modeling.units import ImplausibleValue, checked
 
-_MOMENTS = 4  # of the course, between the index values and the latest
+_MOMENTS = 3  # of the course, between the index values and the latest
 
 
 class Derivation(NamedTuple):

@@ -2,9 +2,10 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from cds_hooks.audit.records import Dismissal, Record
@@ -15,7 +16,7 @@ from cds_hooks.logs import log, log_failure
 from cds_hooks.metrics import FAULTS
 from cds_hooks.settings import AuditSettings
 
-DRAIN_SECONDS = 0.25
+DRAIN_SECONDS = 0.5
 SILENCE_SECONDS = 3  # a store that has not answered for this long is down
 LOOKUP_SECONDS = 0.3
 FLUSH_SECONDS = 1
@@ -28,6 +29,9 @@ class Trail:
         self.chores = [Chore(self._drain, DRAIN_SECONDS), Chore(self.spool.checkpoint, seconds=1)]
         self._store = open_store(settings, state)
         self._retention = settings.retention
+        self._remote = (
+            settings.database is not None
+        )  # a server can hang; a file's readers never wait
         self._lookups = ThreadPoolExecutor(4)
         self._answered: float | None = None  # when the store last did; None after a failure
         self._reported_down = False
@@ -72,13 +76,19 @@ class Trail:
         if not self.store_up:
             return []
         since = datetime.now(UTC) - lasting
-        lookup = self._lookups.submit(self._store.dismissals, client, user, patient, since)
+        lookup = partial(self._store.dismissals, client, user, patient, since)
         try:
-            return lookup.result(LOOKUP_SECONDS)
+            return self._in_time(lookup) if self._remote else lookup()
         except (StoreDown, TimeoutError):
-            lookup.cancel()
             self._answered = None
             return []
+
+    def _in_time(self, lookup: Callable[[], list[Dismissal]]) -> list[Dismissal]:
+        pending = self._lookups.submit(lookup)
+        try:
+            return pending.result(LOOKUP_SECONDS)
+        finally:
+            pending.cancel()
 
     def _drain(self) -> None:
         try:

@@ -286,11 +286,11 @@ def test_an_old_pregnancy_left_active_is_none():
 
 
 def test_latest_values_and_the_course_between():
-    pulses = [observation(PULSE, 80 + hour, "/min", at=hour) for hour in range(51)]
-    presentation = inpatient(observation(CRP, 50, "mg/L", at=0), *pulses, at=50)
-    assert numbers(presentation.latest) == numbers(presentation.at_index) | {"heart_rate": 130}
+    pulses = [observation(PULSE, 80 + hour, "/min", at=hour) for hour in range(41)]
+    presentation = inpatient(observation(CRP, 50, "mg/L", at=0), *pulses, at=40)
+    assert numbers(presentation.latest) == numbers(presentation.at_index) | {"heart_rate": 120}
     assert presentation.course == tuple(
-        (moment(hour), {"heart_rate": 80 + hour}) for hour in (10, 20, 30, 40)
+        (moment(hour), {"heart_rate": 80 + hour}) for hour in (10, 20, 30)
     )
 
 
