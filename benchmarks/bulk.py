@@ -1,10 +1,9 @@
-"""`covid-risk score` as a user runs it: one chart, then shuffled NDJSON at two sizes.
+"""`covid-risk score` as a user runs it: on shuffled NDJSON, at two sizes.
 
 `python -m benchmarks.bulk memory` scores a 2 GB export instead, and reports the peak memory.
 """
 
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,12 +11,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 import psutil
 
-from examples.simulate_export import charts, simulate_stays
-from fhir_mapping.synthetic import transaction
-from tests.support.commands import NOW, engine, simulated_export
+from tests.support.commands import NOW, simulated_export
 
 SCORE = ["score", "--as-of", NOW.isoformat()]
 SIZES = (2_000, 20_000)
@@ -41,11 +37,7 @@ def seconds(*arguments: object, statuses: tuple[int, ...] = (0,)) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, one = Path(scratch), Path(scratch, "chart.json")
-        [chart] = charts(engine(), simulate_stays(engine(), 1, NOW, DAYS), NOW)
-        one.write_bytes(msgspec.json.encode(transaction(chart)))
-        single = statistics.median(seconds(*SCORE, one) for _ in range(5))
-        print(f"One chart: {single:.2f} s (target 1.5)")
+        folder = Path(scratch)
         for size in SIZES:
             simulated_export(folder / str(size), size, DAYS)
         for name, option, target in (
