@@ -132,7 +132,8 @@ def _diseases(
         value = values.get(name, float("nan") if unlisted_unknown else 0)
         if value == 0:
             continue
-        code = _coded(terminology, terminology.features[name], terminology.catalogue[name].label)
+        codes = terminology.features[name]
+        code = _coded(terminology, codes.chronic or codes, terminology.catalogue[name].label)
         wider = terminology.codes.meaning(code).names
         if isnan(value) and any(values.get(each) == 0 for each in wider):
             continue  # with no kidney disease, there is no doubt about dialysis

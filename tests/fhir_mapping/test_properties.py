@@ -170,6 +170,14 @@ def test_written_values_are_read_back(draw):
     assert not (found.keys() - values.keys()) & set(DISEASES)
 
 
+@pytest.mark.parametrize("name", sorted({*TERMINOLOGY.diagnoses} - {"dialysis"}))
+def test_a_disease_is_written_no_graver_than_it_is(name):
+    chart = patient_resources(TERMINOLOGY, "p", {"age": 50, name: 1}, ADMITTED)
+    found = numbers(presented(transaction(chart)).at_index)
+    assert {each for each in found if found[each] == 1} - {"kidney_disease"} <= {name}
+    assert found[name] == 1
+
+
 def test_a_chart_is_freed_without_the_cycle_collector():
     document = bundle(rich_chart())
     gc.collect()
