@@ -82,6 +82,7 @@ def run(plan: "Plan", folder: Path) -> None:
     """A bundle already in the folder stays whole until the new one is complete."""
     from rich.console import Console
     from rich.progress import Progress
+    from threadpoolctl import threadpool_limits
 
     from modeling.training.train import count_fits, train
 
@@ -100,7 +101,9 @@ def run(plan: "Plan", folder: Path) -> None:
             if not console.is_terminal:
                 warn(f"{name}: fit {progress.tasks[task].completed:.0f} of {fits}")
 
-        bundle = train(plan, CONFIG, Path(draft), tick)
+        # Threads gain no time here, and would change the weights' last bits with the core count.
+        with threadpool_limits(1):
+            bundle = train(plan, CONFIG, Path(draft), tick)
         for path in sorted(Path(draft).iterdir()):
             path.replace(folder / path.name)
     click.echo(f"Wrote the {name} model, version {bundle.facts.version}, to {folder}")
