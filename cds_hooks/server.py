@@ -86,7 +86,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         # A long chart is a great many dicts and no cycles: collecting as they are made is waste.
         gc.freeze()
-        gc.set_threshold(50_000)
+        gc.set_threshold(200_000)
         # gunicorn copies all that it has received for each 64 kB of it that Werkzeug reads.
         SocketUnreader.max_body_chunk = 2**16
         return self._app
