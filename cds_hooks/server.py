@@ -40,6 +40,11 @@ def _rebalance(worker: Any, request: Any) -> None:
         request.force_close()
 
 
+def _collect_garbage() -> None:
+    """Werkzeug's router leaves a small cycle on each call, and our threshold is seldom reached."""
+    gc.collect(0)
+
+
 class _NoAccessLog(Logger):  # type: ignore[misc]
     access_log_enabled = False  # it would quote URLs; the gate logs each request instead
 
@@ -47,7 +52,7 @@ class _NoAccessLog(Logger):  # type: ignore[misc]
 class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, app: Flask, chores: Sequence[Chore], settings: ServerSettings) -> None:
         self._app = app
-        self._chores = chores
+        self._chores = [*chores, Chore(_collect_garbage, seconds=5)]
         self._settings = settings
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         self._address = f"{host}:{settings.port}"
