@@ -15,6 +15,7 @@ from tests.support.hooks import hook_request, hours_ago, inpatient, results, wit
 from tests.support.service import PATIENT_VIEW, Issuer, Service, serve
 
 _PLACEHOLDER = "synthetic-0000000"
+_BIRTH = re.compile(rb'"birthDate":"\d{4}-\d\d-\d\d')
 # Mean and standard deviation.
 _VALUES = {
     "heart_rate": (90, 12),
@@ -78,12 +79,15 @@ def _body(draw: random.Random, resources: int, covid: bool) -> bytes:
 def bodies(resources: int = 300, *, covid: bool = True, charts: int = 601) -> Iterator[bytes]:
     """Endless hook requests. Each has its own id, and pairs one of `charts` stays with an age."""
     draw = random.Random(0)
-    stays = [_body(draw, resources, covid) for _ in range(charts)]
-    born = re.compile(rb'"birthDate":"\d{4}-\d\d-\d\d')
+    # Cut up beforehand, since under load the client shares the service's cores.
+    stays = [
+        [half.split(_PLACEHOLDER.encode()) for half in _BIRTH.split(_body(draw, resources, covid))]
+        for _ in range(charts)
+    ]
 
-    def patient(number: int, stay: bytes) -> bytes:
+    def patient(number: int, stay: list[list[bytes]]) -> bytes:
         birth = b'"birthDate":"%d-06-15' % draw.randrange(1930, 1995)
-        return born.sub(birth, stay, 1).replace(_PLACEHOLDER.encode(), b"synthetic-%07d" % number)
+        return birth.join(map((b"synthetic-%07d" % number).join, stay))
 
     return map(patient, count(), cycle(stays))
 

@@ -13,6 +13,7 @@ from cds_hooks.refusals import Refusal, Untrusted
 from cds_hooks.settings import ServiceSettings
 from cds_hooks.trust.ledger import Ledger
 from cds_hooks.trust.tokens import Trust
+from cds_hooks.turns import Turns, give_way
 
 FHIR_JSON = "application/fhir+json"
 PROBES = {"operations.live", "operations.ready"}
@@ -46,6 +47,7 @@ class Gate:
         self._settings = settings
         self._ledger = ledger
         self._trust = trust
+        self._turns = Turns()
 
     def install(self, app: Flask) -> None:
         app.before_request(self._admit)
@@ -60,10 +62,11 @@ class Gate:
             return None
         g.client = self._caller()
         limits = self._settings.limits
-        if self._ledger.calls_this_second(g.client) > limits.calls_per_second:
+        if not self._ledger.within_rate(g.client, limits.calls_per_second):
             raise Refusal(429, "throttled", f"Send at most {limits.calls_per_second} a second.")
         if request.method == "POST":
             _read_body(PAGE_BYTES if request.blueprint in PAGES else limits.body_bytes)
+            self._turns.take()  # only now, so that no stranger or slow sender holds up the line
         return None
 
     def _caller(self) -> str:
@@ -105,6 +108,7 @@ class Gate:
         return Refusal(500, "exception", "The service failed. This says nothing about the risk.")
 
     def _finish(self, response: Response) -> Response:
+        response.call_on_close(give_way)
         headers = response.headers
         headers.setdefault("Cache-Control", "no-store")
         headers["X-Content-Type-Options"] = "nosniff"

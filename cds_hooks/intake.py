@@ -1,7 +1,5 @@
 """From a hook request to a presentation: whose chart it is, and where the rest may come from."""
 
-from datetime import UTC, datetime
-
 import requests
 
 from cds_hooks import sandbox
@@ -58,7 +56,7 @@ class Intake:
         if self._in_sandbox:
             presentation = sandbox.presentation(request, retrieval, self._terminology)
         else:
-            presentation = retrieval.presentation(datetime.now(UTC))
+            presentation = retrieval.current()
         for key, result in retrieval.results.items():
             SEARCHES.labels(key, result).inc()
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cds_hooks.logs import log_failure
 from modeling.errors import InputError
@@ -23,8 +23,13 @@ def private_file(path: Path) -> Path:
     return path
 
 
+class Written(NamedTuple):
+    rows: int
+    last_id: int
+
+
 class LocalDatabase:
-    """Each statement is a transaction, and is with the kernel by the time that `run` returns."""
+    """Each statement is a transaction, and is with the kernel by the time that it returns."""
 
     def __init__(self, path: Path, schema: str) -> None:
         self.path = path
@@ -53,12 +58,20 @@ class LocalDatabase:
         )
         return connection
 
-    def run(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+    def _connection(self) -> sqlite3.Connection:
+        process = os.getpid()
+        if process not in self._connections:
+            self._connections[process] = self._connect()
+        return self._connections[process]
+
+    def read(self, query: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._lock:
-            process = os.getpid()
-            if process not in self._connections:
-                self._connections[process] = self._connect()
-            return self._connections[process].execute(statement, values).fetchall()
+            return self._connection().execute(query, values).fetchall()
+
+    def write(self, statement: str, values: Sequence[Any] = ()) -> Written:
+        """No RETURNING: it keeps other workers locked out until this thread's next turn to run."""
+        with self._lock, closing(self._connection().execute(statement, values)) as cursor:
+            return Written(cursor.rowcount, cursor.lastrowid or 0)
 
     def checkpoint(self, *, empty_log: bool = False) -> None:
         """Emptying the log holds writers up, so it waits for a quiet moment or a long log."""

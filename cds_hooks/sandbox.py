@@ -1,6 +1,6 @@
 """What only a sandbox does: test charts are years old, and analysts want to see the working."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -27,8 +27,8 @@ def presentation(
     """As of the time asked for; otherwise now or, failing that, during the last episode."""
     if asked := (request.extension or {}).get(AS_OF):
         return retrieval.presentation(parse_time(asked, AS_OF, terminology.zone))
-    now = datetime.now(UTC)
-    current = retrieval.presentation(now, history=True)
+    current = retrieval.current(history=True)
+    now = current.as_of
     if current.eligibility not in ("not-eligible", "unknown"):
         return current
     starts = [each.presentation.index_time for each in episodes(retrieval.chart, now, terminology)]

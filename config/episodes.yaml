@@ -5,6 +5,8 @@ current_days: 28  # a diagnosis or positive test is recent for this long; a long
 linked_days: 90  # a diagnosis filed under the present stay may have begun this long before it
 symptom_days: 21  # symptoms this long before the index time belong to the illness
 
+clock_skew_minutes: 5  # in a live call, what is stamped this far ahead of our clock has happened
+
 transfer_hours: 6  # hospital encounters this close together are one stay
 unclosed_days:  # how long an encounter without an end counts as running
   inpatient: 180

@@ -80,6 +80,7 @@ class EpisodeRules(Strict):
     current_days: PositiveFloat
     linked_days: PositiveFloat
     symptom_days: PositiveFloat
+    clock_skew_minutes: PositiveFloat
     transfer_hours: PositiveFloat
     unclosed_days: dict[Literal["inpatient", "emergency", "outpatient", "finished"], PositiveFloat]
     lead_in_hours: PositiveFloat

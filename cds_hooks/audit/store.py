@@ -1,7 +1,7 @@
 """The audit database: the same statements on SQLite and on PostgreSQL."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib import import_module
@@ -60,13 +60,23 @@ class AuditStore:
             Call: insert(tables.calls).on_conflict_do_nothing(),
             Feedback: insert(tables.feedback).on_conflict_do_nothing(),
         }
+        compiled = _DISMISSALS.compile(engine)
+        self._dismissals, self._constants = compiled.string, compiled.params
+        self._as_stored: Any = _feedback.time.type.dialect_impl(engine.dialect).bind_processor(
+            engine.dialect
+        )
 
     @contextmanager
     def _transaction(self) -> Iterator[sa.Connection]:
+        with self._reaching(), self.engine.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        driver_error = self.engine.dialect.loaded_dbapi.Error
         try:
-            with self.engine.begin() as connection:
-                yield connection
-        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            yield
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError, driver_error) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StoreDown(
                 f"Cannot use the audit store {self._file or 'in PostgreSQL'}: {cause}. "
@@ -164,9 +174,13 @@ class AuditStore:
         return deleted
 
     def dismissals(self, client: str, user: str, patient: str, since: datetime) -> list[Dismissal]:
-        asked = {"client": client, "user": user, "patient": patient, "since": since}
-        with self._transaction() as connection:
-            return [Dismissal(*row) for row in connection.execute(_DISMISSALS, asked)]
+        """Straight to the driver: each card waits for this, and SQLAlchemy would triple it."""
+        asked = {"client": client, "user": user, "patient": patient}
+        asked |= {"since": self._as_stored(since)}
+        with self._reaching(), closing(self.engine.raw_connection()) as connection:
+            cursor = connection.cursor()
+            cursor.execute(self._dismissals, self._constants | asked)
+            return [Dismissal(*row) for row in cursor.fetchall()]
 
     def calls(
         self, start: datetime | None = None, end: datetime | None = None, patient: str | None = None
@@ -237,6 +251,7 @@ def open_store(settings: AuditSettings, state: Path) -> AuditStore:
     engine = sa.create_engine(
         url,
         hide_parameters=True,
+        paramstyle="named" if file else "pyformat",
         json_serializer=lambda value: msgspec.json.encode(value).decode(),
         json_deserializer=msgspec.json.decode,
     )

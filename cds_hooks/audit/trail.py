@@ -15,6 +15,7 @@ from cds_hooks.local import Chore
 from cds_hooks.logs import log, log_failure
 from cds_hooks.metrics import FAULTS
 from cds_hooks.settings import AuditSettings
+from cds_hooks.turns import give_way
 
 DRAIN_SECONDS = 0.5
 SILENCE_SECONDS = 3  # a store that has not answered for this long is down
@@ -29,9 +30,8 @@ class Trail:
         self.chores = [Chore(self._drain, DRAIN_SECONDS), Chore(self.spool.checkpoint, seconds=1)]
         self._store = open_store(settings, state)
         self._retention = settings.retention
-        self._remote = (
-            settings.database is not None
-        )  # a server can hang; a file's readers never wait
+        # A server can hang; a file's readers never wait.
+        self._remote = settings.database is not None
         self._lookups = ThreadPoolExecutor(4)
         self._answered: float | None = None  # when the store last did; None after a failure
         self._reported_down = False
@@ -61,6 +61,7 @@ class Trail:
                 if time.monotonic() > give_up:
                     break
                 self.chores[0].hurry()
+                give_way()
                 time.sleep(0.005)
         except Exception:  # whatever the cause, the clinician still gets the card
             self._unwritable_until = time.monotonic() + 30

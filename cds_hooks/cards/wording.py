@@ -47,8 +47,8 @@ def odds(contribution: float) -> str:
 
 def moment(time: datetime, zone: tzinfo) -> str:
     local = time.astimezone(zone)
-    day = f"{local.day} {local:%b %Y}"  # a bare date is held as its midnight
-    return f"{day} {local:%H:%M %Z}" if local.hour or local.minute or local.second else day
+    timed = local.hour or local.minute or local.second  # a bare date is held as its midnight
+    return local.strftime("%d %b %Y %H:%M %Z" if timed else "%d %b %Y").removeprefix("0")
 
 
 def first_values(presentation: Presentation) -> str:

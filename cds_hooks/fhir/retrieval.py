@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from cds_hooks.fhir.client import FhirClient, FhirError, next_link
 from cds_hooks.logs import log_failure
+from cds_hooks.turns import give_way
 from fhir_mapping.chart import Chart, Resource
 from fhir_mapping.encounters import present_stay, read_visits
 from fhir_mapping.envelopes import chart_from_prefetch, read_result
@@ -98,6 +99,12 @@ class Retrieval:
         self._prefetch = prefetch
         self._terminology = terminology
 
+    def current(self, *, history: bool = False) -> Presentation:
+        """The diagnosis just entered may be stamped by a faster clock, or rounded up."""
+        now = datetime.now(UTC)
+        ahead = timedelta(minutes=self._terminology.rules.clock_skew_minutes)
+        return replace(self.presentation(now + ahead, history=history), as_of=now)
+
     def presentation(self, as_of: datetime, *, history: bool = False) -> Presentation:
         """With `history`, the chart is completed even for a patient who is not eligible now."""
         presentation = present(self.chart, as_of, self._terminology)
@@ -117,6 +124,7 @@ class Retrieval:
         }
         if not fetches:
             return
+        give_way()
         # Half the time goes to whole searches. Years of old results can hide this stay's first
         # values, so Observations that are unfinished by then are also asked for by date.
         _wait(fetches, until=(time.monotonic() + client.deadline) / 2)

@@ -26,34 +26,31 @@ class Ledger:
         self.chore = Chore(self._tidy, seconds=2)
 
     def first_use(self, issuer: str, jti: str, expires: float) -> bool:
-        added = self._write(
-            "INSERT OR IGNORE INTO tokens VALUES (?, ?, ?) RETURNING 1", issuer, jti, expires
-        )
-        return bool(added)
+        return self._enter("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?)", issuer, jti, expires)
 
-    def calls_this_second(self, caller: str) -> int:
-        """Counts this call too."""
-        counted = self._write(
+    def within_rate(self, caller: str, calls_per_second: int) -> bool:
+        """Counts this call, if this second has room for it."""
+        return self._enter(
             """INSERT INTO rates VALUES (?, ?, 1) ON CONFLICT (caller) DO UPDATE
                SET calls = iif(second = excluded.second, calls + 1, 1), second = excluded.second
-               RETURNING calls""",
+               WHERE second != excluded.second OR calls < ?""",
             caller,
             int(time.time()),
+            calls_per_second,
         )
-        return int(counted[0][0])
 
-    def _write(self, statement: str, *values: Any) -> list[Any]:
+    def _enter(self, statement: str, *values: Any) -> bool:
         try:
-            return self._database.run(statement, values)
+            return self._database.write(statement, values).rows > 0
         except sqlite3.Error:
             # A full disk must not take every card away: an EHR shows a refusal as all clear.
             FAULTS.labels("ledger").inc()
             log_failure("ledger-unwritable")
-            return [(1,)]
+            return True
 
     def _tidy(self) -> None:
         now = time.time()
         if now - self._swept > 60:
             self._swept = now
-            self._database.run("DELETE FROM tokens WHERE expires < ?", [now - 60])
+            self._database.write("DELETE FROM tokens WHERE expires < ?", [now - 60])
         self._database.checkpoint()

@@ -10,9 +10,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from cds_hooks.audit import tables
-from cds_hooks.audit.records import Call, Feedback
+from cds_hooks.audit.records import Call, Dismissal, Feedback
 from cds_hooks.audit.spool import Spool
 from cds_hooks.audit.store import REVISION, StoreDown, open_store
 from cds_hooks.settings import AuditSettings
@@ -175,6 +176,25 @@ def test_a_damaged_store_costs_no_card_and_no_record(tmp_path):
         (tmp_path / "state/audit.sqlite").unlink()
         eventually(lambda: service.readiness()["audit_backlog"] == 0)
         assert [each["id"] for each in exported(service)] == [card["uuid"]]
+
+
+def test_the_spool_hands_on_records_unchanged(store, tmp_path):
+    spool, records = Spool(tmp_path), [call("a", 2), replace(call("b"), assessment=None, card={})]
+    spool.append(records)
+    spool.drain(store)
+    assert list(store.calls()) == records
+    with store.engine.connect() as connection:
+        unassessed = "SELECT patient FROM calls WHERE assessment IS NULL"
+        assert connection.exec_driver_sql(unassessed).all() == [("b",)]
+
+
+def test_a_dismissal_is_found_for_its_own_user_patient_client_and_time(store):
+    shown = replace(call("a", 2), user="u", topic="High", risk=0.25, news2=3, unusual=True)
+    store.add([shown, feedback(shown), replace(call("b"), user="u", topic="Low")])
+    asked = {"client": "ehr", "user": "u", "patient": "a", "since": hours_ago(2.1)}
+    assert store.dismissals(**asked) == [Dismissal("High", 0.25, 3, True)]
+    for other in ({"client": "x"}, {"user": "x"}, {"patient": "b"}, {"since": hours_ago(1.9)}):
+        assert store.dismissals(**asked | other) == []
 
 
 def test_a_spool_in_format_1_is_still_read(store, tmp_path):

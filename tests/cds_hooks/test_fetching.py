@@ -3,6 +3,7 @@
 import gzip
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -121,6 +122,12 @@ def test_other_diseases_get_no_card_however_they_are_coded(production, code):
     assert production.cards(request) == []
 
 
+@pytest.mark.parametrize(("minutes", "cards"), [(3, 1), (30, 0)])
+def test_a_diagnosis_from_a_clock_that_is_a_little_ahead_counts(production, minutes, cards):
+    chart = inpatient(at=hours_ago(-minutes / 60))
+    assert len(production.cards(hook_request(chart))) == cards
+
+
 def test_searches_run_at_once(production, fhir, chart):
     together = threading.Barrier(3, timeout=5)
 
@@ -131,6 +138,19 @@ def test_searches_run_at_once(production, fhir, chart):
     request = hook_request(chart, server=fhir.base)
     fetched = production.cards(lacking(request, "conditions", "labs", "vitals"))
     assert wording(fetched) == wording(production.cards(request))
+
+
+def test_calls_that_wait_for_a_server_hold_up_no_other(production, fhir, chart):
+    together = threading.Barrier(6, timeout=5)
+
+    def meet(exchange):
+        together.wait()
+
+    fhir.quirk = meet
+    request = hook_request(chart, server=fhir.base)
+    with ThreadPoolExecutor(6) as pool:
+        fetched = list(pool.map(production.cards, [lacking(request, "labs")] * 6))
+    assert list(map(wording, fetched)) == [wording(production.cards(request))] * 6
 
 
 def stalled(exchange):
