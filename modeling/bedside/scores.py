@@ -15,7 +15,7 @@ from modeling.errors import InputError
 from modeling.presentation import Presentation, Values
 
 # A result of "<50" lies under a limit of 50, not on it.
-_INSIDE_BOUND: dict[str | None, float] = {"<": -1e-6, ">": 1e-6}
+_INSIDE_BOUND = {"<": -1e-6, ">": 1e-6}
 _FAR_END = {"<": -math.inf, ">": math.inf}  # it could lie anywhere up to here, which makes a range
 
 
@@ -54,14 +54,18 @@ def _score(table: Table, values: Values) -> Score:
             before, after = read[old].time, read[new].time
             if before and after and before < after:
                 del read[old]
-    near = {name: each.value + _INSIDE_BOUND.get(each.comparator, 0) for name, each in read.items()}
+    near, far, times = {}, {}, []
+    for name, each in read.items():
+        near[name] = each.value
+        if each.comparator:
+            near[name] += _INSIDE_BOUND.get(each.comparator, 0)
+            far[name] = _FAR_END[each.comparator[0]]
+        if each.time:
+            times.append(each.time)
     score = table.score(near)
-    if far := {
-        name: _FAR_END[each.comparator[0]] for name, each in read.items() if each.comparator
-    }:
+    if far:
         pairs = zip(score.items, table.score(near | far).items, strict=True)
         score = table.total(
             tuple(replace(a, low=min(a.low, b.low), high=max(a.high, b.high)) for a, b in pairs)
         )
-    times = [each.time for each in read.values() if each.time]
     return replace(score, time=max(times), oldest=min(times)) if times else score

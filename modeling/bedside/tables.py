@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, NamedTuple
 
 from pydantic import PlainValidator
@@ -12,6 +12,7 @@ from modeling.bedside.results import Points, Score
 from modeling.datafiles import Strict
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_REMEMBERED = 1024
 _TERM = re.compile(r"(\w+)(?: ([<>]=?) ([\d.]+))?")
 
 
@@ -64,7 +65,9 @@ class Item(Strict):
         named = (term.feature for either in conditions for terms in either for term in terms)
         return tuple(dict.fromkeys([*named, *self.settled_by]))
 
-    def read(self, label: str, values: Mapping[str, float]) -> Points:
+    def read(self, label: str, *given: float | None) -> Points:
+        """`given` follows `features`, with None for what was not recorded."""
+        values = {n: v for n, v in zip(self.features, given, strict=True) if v is not None}
         earned, undecided = [0], []
         inputs: dict[str, None] = {}
         for condition, points in self.points.items():
@@ -82,8 +85,7 @@ class Item(Strict):
             low, high = (min(sum(some), self.sum_up_to) for some in (earned, earned + undecided))
         else:
             low, high = max(earned), max(earned + undecided)
-        read = inputs or [name for name in self.features if name in values]
-        return Points(label, low, high, tuple(read))
+        return Points(label, low, high, tuple(inputs or values))
 
 
 class Table(Strict):
@@ -95,13 +97,24 @@ class Table(Strict):
     def features(self) -> frozenset[str]:
         return frozenset(name for item in self.items.values() for name in item.features)
 
+    @cached_property
+    def _readers(self) -> list[tuple[Callable[..., Points], tuple[str, ...]]]:
+        """Values are rounded, so a line of a table meets the same few again and again."""
+        return [
+            (lru_cache(_REMEMBERED)(partial(item.read, label)), item.features)
+            for label, item in self.items.items()
+        ]
+
     def score(self, values: Mapping[str, float]) -> Score:
         """`values` has no entry for what was not recorded."""
-        return self.total(tuple([item.read(label, values) for label, item in self.items.items()]))
+        return self.total(tuple([read(*map(values.get, names)) for read, names in self._readers]))
 
     def total(self, items: tuple[Points, ...]) -> Score:
-        low, high = sum([item.low for item in items]), sum([item.high for item in items])
-        return Score(low, high, self.bands[max(at for at in self.bands if at <= low)], items)
+        low = high = 0
+        for item in items:
+            low += item.low
+            high += item.high
+        return Score(low, high, self.bands[max([at for at in self.bands if at <= low])], items)
 
 
 class BedsideTables(Strict):
