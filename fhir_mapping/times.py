@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
 MINUTE, HOUR, DAY = 60.0, 3600.0, 86400.0
@@ -38,6 +38,7 @@ class Calendar(dict[str, Span]):
 
     def __init__(self, zone: tzinfo) -> None:
         self.zone = zone  # of dates, and of times that state none
+        self._moments: dict[float, datetime] = {}
 
     def __missing__(self, text: str) -> Span:
         if not "1800" <= text < "2200":
@@ -66,7 +67,11 @@ class Calendar(dict[str, Span]):
         return self[text] if text else None
 
     def moment(self, seconds: float) -> datetime:
-        return datetime.fromtimestamp(seconds, self.zone)
+        """With a fixed offset: Python compares times of one zone by the clock, which goes back."""
+        if seconds not in self._moments:
+            local = datetime.fromtimestamp(seconds, self.zone)
+            self._moments[seconds] = local.astimezone(timezone(local.utcoffset() or timedelta()))
+        return self._moments[seconds]
 
     def day(self, seconds: float) -> str:
         return self.moment(seconds).date().isoformat()

@@ -273,6 +273,20 @@ def test_a_bare_date_is_a_day_in_the_sites_zone():
     assert mapped(*chart, at=6, terminology=sydney).eligibility == "eligible"
 
 
+def test_times_keep_their_order_in_the_hour_that_the_clocks_repeat():
+    earlier, later = "2024-11-03T01:50:00-04:00", "2024-11-03T01:10:00-05:00"
+    values = mapped(
+        patient(),
+        covid("2024-11-02"),
+        observation(CRP, 90, "mg/L", at=earlier),
+        observation(PULSE, 130, "/min", at=later),
+        at=239 * DAYS,
+        terminology=site_terminology(time_zone="America/New_York"),
+    ).at_index
+    assert (values["heart_rate"].time - values["crp"].time).total_seconds() == 20 * 60
+    assert values["heart_rate"].time.isoformat() == later
+
+
 def outcomes(*resources, at=100 * DAYS):
     found = episodes(charts_in(bundle(resources))[0], moment(at), shipped_terminology())
     return [(each.presentation.setting, each.outcome) for each in found]
