@@ -65,8 +65,13 @@ class Cells:
 
         return self._each(column, meaning, keep=meanings)
 
-    def numbers(self, column: Column) -> pd.Series:
-        return self._each(column, self._number).astype(float)
+    def numbers(self, column: Column, *, percentages: bool) -> pd.Series:
+        """A spreadsheet saves a cell formatted as a percentage with its sign."""
+
+        def number(cell: Any, text: str) -> float:
+            return self._number(cell, _without_percent(text) if percentages else text)
+
+        return self._each(column, number).astype(float)
 
     def times(self, column: Column) -> pd.Series:
         """A `datetime` in UTC, or a `date` where the cell has no time of day."""
@@ -175,8 +180,12 @@ def _zone(name: str | None, offset: int | None) -> int | None:
     return offset
 
 
+def _without_percent(text: str) -> str:
+    return text.removesuffix("%").rstrip()
+
+
 def _decimal_shown(text: str) -> str | None:
-    fits = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text)]
+    fits = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(_without_percent(text))]
     return fits[0] if len(fits) == 1 else None
 
 

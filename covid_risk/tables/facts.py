@@ -134,7 +134,8 @@ class TableReader:
         if name in ("race", "site", "period"):
             return Fact(name, each, cells.labels(column))
         if self._is_number(name):
-            return Fact(name, each, self._converted(each, cells.numbers(column), table))
+            numbers = cells.numbers(column, percentages=self._catalogue[name].unit == "%")
+            return Fact(name, each, self._converted(each, numbers, table))
         name, words, choices = _WORDS.get(name, (name, {**_YES, **_NO}, "yes, no or unknown"))
         known = words | {"unknown": None}
         if wrong := set(each.meaning.values.values()) - known.keys():

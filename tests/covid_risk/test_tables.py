@@ -94,6 +94,13 @@ def test_other_spellings_give_the_same_patients(text, read):
     pd.testing.assert_frame_equal(read(text), read(CLEAN), check_like=True)
 
 
+def test_a_percent_sign_is_read_only_on_a_percentage(read):
+    saturations = changed(",", ";", "CRP (mg/L)", "SpO2 (%)", "120.5", "88,0%", "8.25", "95 %")
+    assert read(saturations)["spo2"].dropna().tolist() == [88, 95]
+    with pytest.raises(InputError, match=r"E3.*not a number"):
+        read(changed("8.25", "8.25%"))
+
+
 def test_excel_and_parquet_give_the_same_patients(read):
     frame, workbook = pd.read_csv(io.StringIO(CLEAN), parse_dates=["admitted"]), io.BytesIO()
     with pd.ExcelWriter(workbook) as writer:
