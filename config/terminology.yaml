@@ -55,6 +55,7 @@ concepts:
   sars-cov-2: {snomed: 840533007}
   symptom-report: {loinc: 75325-1}  # the symptom is the value
   symptom-onset: {loinc: 65222-2 11368-8}
+  blood-pressure: {loinc: 85354-9 55284-4 35094-2}  # a panel, which some send as the text "120/80"
 
   present:  # also "yes", "positive" and "detected"
     snomed: 260373001 10828004 11214006 52101004 373066001 410605003 410515003

@@ -4,6 +4,7 @@ Filing looks only at codes. Most of a chart is never read any further, which is 
 stay, and a patient without COVID-19, cheap.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -22,6 +23,7 @@ Entry = tuple[Resource, Element, Concept]
 WITHDRAWN = {"cancelled", "entered-in-error"}
 NO_RESULT = {"registered", "in-progress", "stopped", *WITHDRAWN}
 _FINAL = {"final", "amended", "corrected", "completed"}
+_PRESSURES = re.compile(r"\s*(?P<systolic_bp>\d+) ?/ ?(?P<diastolic_bp>\d+)(?P<unit>[^\d.,/].*|)")
 
 
 class Filing(Struct):
@@ -52,6 +54,9 @@ def file_observations(record: Record) -> Filing:
                         found = True
                 if not found:
                     unmapped.append(resource)
+            elif not filed and "blood-pressure" in concept.names and "valueString" in resource:
+                for name, half in _halves_of(resource):
+                    series[name].append((resource, half, concept))
             elif not filed:
                 unmapped.append(resource)
             for name in filed:
@@ -70,6 +75,13 @@ def file_observations(record: Record) -> Filing:
         if not any(concept.series for _, _, concept in entries):
             unmapped.append(response)
     return Filing(series, unmapped)
+
+
+def _halves_of(pressure: Resource) -> Iterator[tuple[str, Element]]:
+    """Text that is no pair of numbers is filed too, so that it is reported as unreadable."""
+    match = _PRESSURES.fullmatch(pressure["valueString"])
+    for name in ("systolic_bp", "diastolic_bp"):
+        yield name, pressure | {"valueString": match[name] + match["unit"] if match else ""}
 
 
 def _contained_members(panel: Resource) -> list[Resource]:

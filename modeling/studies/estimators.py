@@ -34,9 +34,8 @@ class Mlp:
     seed: int
 
     def fit(self, matrix: Array, died: Array) -> None:
-        from modeling.training import (
-            networks,
-        )  # TensorFlow is slow to import; two studies need none
+        # TensorFlow is slow to import, and two of the studies do without it.
+        from modeling.training import networks
 
         free = np.zeros(matrix.shape[1])
         weights = np.ones(len(died))

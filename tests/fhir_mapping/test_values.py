@@ -2,6 +2,7 @@
 
 import pytest
 
+from fhir_mapping.blind_spots import UNREAD_VITALS
 from modeling.presentation import numbers
 from tests.support.fhir import (
     COUGH,
@@ -15,6 +16,7 @@ from tests.support.fhir import (
     SPO2,
     added,
     answered,
+    blood_pressure,
     coded,
     component,
     condition,
@@ -309,3 +311,16 @@ def test_a_long_list_of_things_set_aside_is_cut_short():
     ignored = inpatient(*(observation("2089-1", 99, "mg/dL") for _ in range(100))).ignored
     assert len(ignored) == 26
     assert ignored[-1].reason.startswith("75 more")
+
+
+@pytest.mark.parametrize("text", ["80/40 mmHg", " 80 / 40mm[Hg]", "80/40 mm Hg"])
+def test_a_blood_pressure_as_text(text):
+    read = numbers(inpatient(observation("85354-9", valueString=text)).at_index)
+    assert (read["systolic_bp"], read["diastolic_bp"]) == (80, 40)
+
+
+@pytest.mark.parametrize("text", ["80/40", "80/palp", "80 mmHg", "80/40/53 mmHg", "40/80 mmHg"])
+def test_an_unclear_blood_pressure_is_not_hidden_by_an_older_one(text):
+    chart = inpatient(blood_pressure(130, 80), observation("55284-4", valueString=text, at=3))
+    assert chart.latest is None
+    assert UNREAD_VITALS in chart.assumptions
