@@ -17,7 +17,7 @@ class Points(Struct, frozen=True):
 class Score(Struct, frozen=True):
     low: int  # the points from available inputs
     high: int
-    band: str  # of `low`
+    band: str | None  # None where missing inputs could put the total in a higher one
     items: tuple[Points, ...]
     time: datetime | None = None  # of the newest input
     oldest: datetime | None = None

@@ -36,7 +36,7 @@ def bedside_scores(presentation: Presentation, tables: BedsideTables) -> Bedside
         news2=_score(tables.news2, latest),
         four_c=None if presentation.setting == "community" else _score(tables.four_c, first),
         curb65=_score(tables.curb65, first),
-        symptom_class=symptoms.band if symptoms.low else None,
+        symptom_class=tables.symptom_class.band(symptoms.low) if symptoms.low else None,
         grave_findings=tuple([name for item in grave.items if item.low for name in item.inputs]),
     )
 

@@ -114,7 +114,11 @@ class Table(Strict):
         for item in items:
             low += item.low
             high += item.high
-        return Score(low, high, self.bands[max([at for at in self.bands if at <= low])], items)
+        band = self.band(low)
+        return Score(low, high, band if band == self.band(high) else None, items)
+
+    def band(self, total: int) -> str:
+        return self.bands[max([at for at in self.bands if at <= total])]
 
 
 class BedsideTables(Strict):

@@ -72,6 +72,14 @@ def test_jsonl_has_the_published_keys(ward):
     assert {each["feature"]: each["value"] for each in worsened["drivers"]}["spo2"] == 80
 
 
+def test_a_bedside_score_has_no_band_where_missing_inputs_leave_it_open(tmp_path):
+    chart = [each for each in inpatient("bare", age=45) if each["resourceType"] != "Observation"]
+    (tmp_path / "bare.json").write_text(json.dumps(transaction(chart)))
+    bedside = records(run("score", tmp_path, "--format", "jsonl"))["bare"]["bedside"]
+    assert (bedside["news2"]["low"], bedside["news2"]["high"]) == (0, 20)
+    assert [bedside[name]["band"] for name in ("news2", "four_c", "curb65")] == [None] * 3
+
+
 def test_leaving_out_the_drivers_changes_no_risk(ward):
     full, quick = (
         records(run("score", ward, "--format", "jsonl", option))

@@ -128,6 +128,12 @@ def test_4c_takes_a_good_saturation_only_on_known_room_air(support, spo2, points
     assert (score.low, score.high) == points
 
 
+def test_a_band_stands_when_the_missing_inputs_could_not_change_it():
+    assert scores(without("temperature")).news2.band == "low"
+    assert scores(without("temperature", "heart_rate")).news2.band is None
+    assert scores({"respiratory_rate": 30, "spo2": 85, "heart_rate": 140}).news2.band == "high"
+
+
 def test_a_bound_is_not_its_limit():
     assert scores(WELL | {"crp": Value(50, comparator="<")}).four_c.high == 0
     assert scores(WELL | {"urea": Value(14, comparator=">")}).four_c.low == 3
